@@ -1,0 +1,16 @@
+# mscsim_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...])
+# Makes the library mscsim::NAME from every source file under the current folder.
+function(mscsim_layer name)
+  cmake_parse_arguments(LAYER "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM LAYER_USES PREPEND mscsim_)
+  add_library(mscsim_${name} STATIC ${sources})
+  add_library(mscsim::${name} ALIAS mscsim_${name})
+  set_target_properties(mscsim_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(mscsim_${name} PUBLIC cxx_std_20)
+  target_include_directories(mscsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim>
+                                                   $<INSTALL_INTERFACE:include/mscsim>)
+  target_link_libraries(mscsim_${name} PUBLIC ${LAYER_USES} ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE} fmt::fmt)
+  set_property(GLOBAL APPEND PROPERTY MSCSIM_LAYERS mscsim_${name})
+endfunction()

@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+
+get_property(layers GLOBAL PROPERTY MSCSIM_LAYERS)
+mscsim_layer(cli PUBLIC ${layers} PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+target_compile_definitions(mscsim_cli PRIVATE MSCSIM_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_command.cpp)
+foreach(file ${commands})
+  cmake_path(GET file STEM command)
+  string(APPEND command_declarations "Command ${command}();\n")
+  string(APPEND command_calls "${command}(), ")
+endforeach()
+configure_file(commands.cpp.in commands.cpp @ONLY)
+target_sources(mscsim_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
+
+add_executable(mscsim main.cpp)
+target_link_libraries(mscsim PRIVATE mscsim_cli)
+set_target_properties(mscsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

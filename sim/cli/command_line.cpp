@@ -1,0 +1,76 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "model/error.hpp"
+
+namespace mscsim {
+
+std::vector<Command> all_commands();
+
+namespace {
+
+constexpr int failed = 1;
+constexpr int bad_input = 2;
+
+CLI::Option* declare(CLI::App& app, const Argument& argument, bool& flag) {
+  return app.add_flag(argument.name, flag, argument.help);
+}
+
+CLI::Option* declare(CLI::App& app, const Argument& argument, std::vector<std::string>& values) {
+  // A repeated flag takes one value each time, so that it cannot swallow a positional argument.
+  return app.add_option(argument.name, values, argument.help)->allow_extra_args(!argument.name.starts_with('-'));
+}
+
+template <class Value>
+CLI::Option* declare(CLI::App& app, const Argument& argument, Value& value) {
+  return app.add_option(argument.name, value, argument.help);
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Simulate stream-processing clusters that span several sites.", "mscsim");
+  app.set_version_flag("--version", "mscsim " MSCSIM_VERSION);
+  app.require_subcommand(0, 1);
+  const auto commands = all_commands();
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    CLI::App& subcommand = *app.add_subcommand(command.name, command.help);
+    for (const Argument& argument : command.arguments) {
+      std::visit([&](auto* target) { declare(subcommand, argument, *target)->required(argument.required); },
+                 argument.target);
+    }
+  }
+  if (argc > 1 && argv[1][0] != '-' && std::find(names.begin(), names.end(), argv[1]) == names.end()) {
+    throw InputError("unknown command '" + std::string(argv[1]) + "'; " + suggest(argv[1], names));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : bad_input;
+  }
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) return command.run();
+  }
+  std::cerr << app.help();
+  return bad_input;
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  try {
+    const int status = dispatch(argc, argv);
+    if (!std::cout.flush() || std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+    return status;
+  } catch (const InputError& error) {
+    std::cerr << error.what() << '\n';
+    return bad_input;
+  } catch (const std::exception& error) {
+    std::cerr << "mscsim: " << error.what() << '\n';
+    return failed;
+  }
+}
+
+}  // namespace mscsim

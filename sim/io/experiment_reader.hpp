@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/experiment.hpp"
+
+namespace mscsim {
+
+/// What the reader needs from the layers that it cannot see.
+struct ReadContext {
+  /// The registered names. An empty list accepts any name.
+  std::vector<std::string> clusterings;
+  std::vector<std::string> placements;
+  std::vector<std::string> estimators;
+  std::vector<std::string> adaptations;
+  /// The sites (name and nodes), `topology` and `xml_file` of a SimGrid platform file. Throws InputError.
+  std::function<Platform(const std::string& path)> describe_xml;
+};
+
+/// Changes to a file, as the command line gives them.
+struct Overrides {
+  std::vector<std::string> settings;  ///< Each "a.b=value", the value in YAML.
+  std::optional<std::uint64_t> seed;
+};
+
+/// Reads and validates an experiment. Throws InputError.
+Experiment read_experiment(const std::string& path, const Overrides& overrides, const ReadContext& context);
+
+/// The same for text in memory. `path` names it in messages and anchors its relative paths.
+Experiment parse_experiment(const std::string& text, const std::string& path, const Overrides& overrides,
+                            const ReadContext& context);
+
+/// Reads one graph, static or with rates, in our format or any that can be imported. Throws InputError.
+Graph read_graph(const std::string& path);
+
+}  // namespace mscsim

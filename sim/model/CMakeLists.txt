@@ -1,0 +1,1 @@
+mscsim_layer(model PUBLIC Boost::headers)

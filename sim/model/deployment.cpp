@@ -1,0 +1,70 @@
+#include "model/deployment.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mscsim {
+namespace {
+
+constexpr double negligible_share = 1e-9;
+
+bool same_process(const Replica& a, const Replica& b) { return a.node == b.node && a.engine == b.engine; }
+
+/// The replicas of `after` with no predecessor in the same process (with `compare_shares`: none at least as large).
+int count_unmatched(const Replicas& before, const Replicas& after, bool compare_shares) {
+  std::vector<bool> taken(before.size());
+  int unmatched = 0;
+  for (const Replica& replica : after) {
+    std::size_t i = 0;
+    while (i < before.size() && (taken[i] || !same_process(before[i], replica) ||
+                                 (compare_shares && before[i].share < replica.share - negligible_share))) {
+      ++i;
+    }
+    if (i < before.size()) {
+      taken[i] = true;
+    } else {
+      ++unmatched;
+    }
+  }
+  return unmatched;
+}
+
+}  // namespace
+
+Redeployment redeployment(const Replicas& before, const Replicas& after) {
+  Redeployment change;
+  const int started = count_unmatched(before, after, false);
+  const int stopped = started + count_of(before) - count_of(after);
+  change.moved = std::max(started, stopped);
+  if (change.moved == 0) change.moved = count_unmatched(before, after, true);
+  if (change.moved == 0) return change;
+
+  Replicas surplus = before;
+  Replicas deficit = after;
+  const auto hand_over = [&](auto&& near) {
+    for (Replica& to : deficit) {
+      for (Replica& from : surplus) {
+        const double share = std::min(from.share, to.share);
+        if (share < negligible_share || !near(from, to)) continue;
+        if (!same_process(from, to)) change.handovers.push_back({from, to, share});
+        from.share -= share;
+        to.share -= share;
+      }
+    }
+  };
+  hand_over(same_process);
+  hand_over([](const Replica& a, const Replica& b) { return a.node == b.node; });
+  hand_over([](const Replica& a, const Replica& b) { return a.site == b.site; });
+  hand_over([](const Replica&, const Replica&) { return true; });
+  return change;
+}
+
+double share_between_engines(const Replicas& producers, const Replicas& consumers) {
+  double share = 0;
+  for (const Replica& from : producers) {
+    for (const Replica& to : consumers) share += from.engine == to.engine ? 0 : from.share * to.share;
+  }
+  return share;
+}
+
+}  // namespace mscsim

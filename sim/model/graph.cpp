@@ -1,0 +1,75 @@
+#include "model/graph.hpp"
+
+#include <functional>
+#include <queue>
+
+namespace mscsim {
+namespace {
+
+std::vector<std::vector<int>> consumers_by_operator(const Graph& graph) {
+  std::vector<std::vector<int>> consumers(graph.operators.size());
+  for (const Edge& edge : graph.edges) consumers[edge.from].push_back(edge.to);
+  return consumers;
+}
+
+double hottest_key_share(const KeySkew& keys) {
+  double total = 0;
+  for (int rank = 1; rank <= keys.count; ++rank) total += std::pow(rank, -keys.zipf);
+  return 1 / total;
+}
+
+}  // namespace
+
+int Graph::find(std::string_view id) const {
+  for (int op = 0; op < count_of(operators); ++op) {
+    if (operators[op].id == id) return op;
+  }
+  return none;
+}
+
+std::vector<int> topological_order(const Graph& graph) {
+  const auto consumers = consumers_by_operator(graph);
+  std::vector<int> missing_inputs(graph.operators.size());
+  for (const Edge& edge : graph.edges) ++missing_inputs[edge.to];
+  std::priority_queue<int, std::vector<int>, std::greater<>> ready;
+  for (int op = 0; op < count_of(graph.operators); ++op) {
+    if (missing_inputs[op] == 0) ready.push(op);
+  }
+  std::vector<int> order;
+  order.reserve(graph.operators.size());
+  while (!ready.empty()) {
+    order.push_back(ready.top());
+    ready.pop();
+    for (const int consumer : consumers[order.back()]) {
+      if (--missing_inputs[consumer] == 0) ready.push(consumer);
+    }
+  }
+  return order;
+}
+
+std::vector<double> input_rates(const Graph& graph, double time) {
+  const auto consumers = consumers_by_operator(graph);
+  std::vector<double> rates(graph.operators.size());
+  for (const int position : topological_order(graph)) {
+    const Operator& op = graph.operators[position];
+    if (op.rate) rates[position] = op.rate->rate_at(time);
+    for (const int consumer : consumers[position]) rates[consumer] += rates[position] * op.selectivity;
+  }
+  return rates;
+}
+
+KeySkew more_skewed(const KeySkew& a, const KeySkew& b) {
+  if (b.count == 0 || a == b) return a;
+  if (a.count == 0) return b;
+  return hottest_key_share(a) >= hottest_key_share(b) ? a : b;
+}
+
+KeySkew keys_of(const Graph& graph, int op) {
+  KeySkew keys;
+  for (const Edge& edge : graph.edges) {
+    if (edge.to == op) keys = more_skewed(keys, edge.keys);
+  }
+  return keys;
+}
+
+}  // namespace mscsim

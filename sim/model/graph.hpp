@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/error.hpp"
+#include "model/ids.hpp"
+#include "model/numeric.hpp"
+#include "model/rate_schedule.hpp"
+
+namespace mscsim {
+
+enum class Arrivals : std::uint8_t { regular, poisson };
+enum class Service : std::uint8_t { constant, exponential };
+
+/// Records a second on every edge of a static graph.
+inline constexpr double nominal_rate = 1000;
+
+/// One logical step of an application, with every default filled in.
+struct Operator {
+  std::string id;
+  std::string function;
+  std::string params;                ///< Canonical JSON with sorted keys; empty if there are none.
+  std::optional<RateSchedule> rate;  ///< Exactly the operators without inputs have one.
+  double cost = 0;                   ///< Work units a record. A source pays it on what it admits.
+  double cost_exponent = 1;
+  double selectivity = 1;
+  double record_size = 1000;    ///< Bytes of an output record.
+  double state = 0;             ///< Bytes, divided among the replicas.
+  double memory = 0;            ///< Bytes that each replica needs beside its state.
+  double retention = infinity;  ///< Seconds for which a source keeps a record.
+  std::string site;             ///< Pin; empty if free.
+  std::string engine;           ///< Pin; empty if free.
+  std::string group;            ///< Operators of an application that name the same group stay on one site and engine.
+  int parallelism = 0;          ///< 0 lets the controller choose.
+  int max_replicas = 0;         ///< 0 for no limit.
+  Arrivals arrivals = Arrivals::regular;
+  Service service = Service::constant;
+  bool share = true;
+  Location where;
+
+  /// Work units a second at an input rate, on an engine of efficiency 1.
+  [[nodiscard]] double load_at(double input_rate) const {
+    return cost * (cost_exponent == 1 ? input_rate : std::pow(input_rate, cost_exponent));
+  }
+};
+
+/// Records partitioned by key, the k-th commonest of `count` keys having a frequency proportional to k^−zipf.
+struct KeySkew {
+  int count = 0;  ///< 0 if the edge is not keyed.
+  double zipf = 0;
+  bool operator==(const KeySkew&) const = default;
+};
+
+struct Edge {
+  int from = 0;  ///< Position in Graph::operators.
+  int to = 0;
+  double record_size = 1000;  ///< The producer's, except in a static graph.
+  bool buffered = false;
+  KeySkew keys;
+  Location where;
+};
+
+/// A DAG, in the order of its file. A static graph is held as rates too: its sources offer `nominal_rate`, an operator
+/// with k inputs has selectivity 1/k and cost load / (k · nominal_rate), and a record weighs weight / nominal_rate.
+struct Graph {
+  std::string name;
+  std::vector<Operator> operators;
+  std::vector<Edge> edges;
+  bool nominal = false;            ///< It was given as a static graph.
+  std::optional<double> capacity;  ///< The C that a graph file carries.
+
+  /// The position of the operator called `id`, or `none`.
+  [[nodiscard]] int find(std::string_view id) const;
+};
+
+/// Operators with producers before consumers, otherwise in file order. Leaves out those on or behind a cycle.
+std::vector<int> topological_order(const Graph& graph);
+
+/// The records a second that enter each operator (or that a source offers) at `time`, if nothing is held back.
+std::vector<double> input_rates(const Graph& graph, double time);
+
+/// The keys that an operator's replicas divide among them: those of its most skewed keyed input.
+KeySkew keys_of(const Graph& graph, int op);
+/// Whichever of two key distributions has the hotter hottest key.
+KeySkew more_skewed(const KeySkew& a, const KeySkew& b);
+
+struct Sla {
+  double latency = infinity;  ///< Seconds.
+  double throughput = 0;      ///< Records a second that its sources must admit, when as many are offered.
+  [[nodiscard]] bool stated() const { return latency < infinity || throughput > 0; }
+};
+
+struct Application {
+  std::string name;
+  std::shared_ptr<const Graph> graph;
+  double submit = 0;
+  double stop = infinity;
+  Sla sla;
+  std::string placement;  ///< Overrides the controller's algorithm for its first plan; usually empty.
+  Location where;
+};
+
+}  // namespace mscsim

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/error.hpp"
+#include "model/ids.hpp"
+#include "model/numeric.hpp"
+
+namespace mscsim {
+
+/// A stream-processing system, such as Flink.
+struct Engine {
+  std::string name = "default";
+  double efficiency = 1;          ///< An operator's load on it is the declared load over this.
+  double latency = 0;             ///< Seconds that a record waits each time it enters the engine.
+  std::optional<double> restart;  ///< Replaces the platform's.
+  double memory = 0;              ///< Bytes that each replica needs on top of its own.
+  /// The logical functions that it implements, each with a factor on the declared cost; "*" stands for all others.
+  std::map<std::string, double, std::less<>> functions{{"*", 1.0}};
+
+  /// What multiplies a function's declared load on this engine; infinity if it is not implemented.
+  [[nodiscard]] double load_factor(std::string_view function) const;
+};
+
+/// An engine as one site offers it. A replica takes one slot.
+struct EngineOffer {
+  int engine = 0;
+  double slots = infinity;
+  double memory = infinity;
+};
+
+struct Site {
+  std::string name;
+  int nodes = 1;
+  double lan_bandwidth = 1.25e9;  ///< Bytes a second into, and out of, each node.
+  double lan_latency = 1e-4;      ///< Seconds from node to node; half of it to or from the site's gateway.
+  double node_memory = infinity;
+  double node_price = 0;    ///< Money an hour.
+  double egress_price = 0;  ///< Money a gigabyte (10⁹ bytes) that leaves the site.
+  double idle_watts = 0;
+  double busy_watts = 0;
+  std::vector<EngineOffer> engines{EngineOffer{}};
+  Location where;
+};
+
+/// A full-duplex link between two sites.
+struct WanLink {
+  int a = 0;
+  int b = 0;
+  double bandwidth = 0;                     ///< Bytes a second from a to b.
+  double latency = 0;                       ///< One way.
+  std::optional<double> bandwidth_back;     ///< From b to a, if that differs.
+  std::optional<double> egress_price;       ///< Replaces a's on traffic from a to b.
+  std::optional<double> egress_price_back;  ///< Replaces b's on traffic from b to a.
+  Location where;
+};
+
+/// What an edge between two engines passes through.
+struct Broker {
+  double latency = 0.005;
+  double cost = 0;  ///< Work units a record, paid by the producer to write it and again by the consumer to read it.
+};
+
+/// Something between sites whose bytes a second are shared: one direction of a link, or both in some XML files.
+struct Channel {
+  std::string name;
+  double bandwidth = 0;
+};
+
+/// The way from a node of one site to a node of another (or to another node of the same site).
+struct Route {
+  bool exists = false;
+  double latency = 0;
+  double bandwidth = infinity;  ///< The most that one stream can get.
+  double egress_price = 0;      ///< Money a gigabyte.
+  std::vector<int> channels;
+};
+
+/// The network as the controller sees it.
+struct Topology {
+  int sites = 0;
+  std::vector<Channel> channels;
+  std::vector<Route> routes;  ///< sites × sites, by origin.
+
+  [[nodiscard]] const Route& route(int from, int to) const { return routes[from * sites + to]; }
+};
+
+struct Platform {
+  double capacity = 0;  ///< C: work units a second of every node.
+  double boot = 0;
+  double restart = 0;
+  double detection = 0;   ///< Seconds before the controller learns of a failure.
+  double checkpoint = 0;  ///< Seconds between checkpoints.
+  std::vector<Site> sites;
+  std::vector<WanLink> links;  ///< Empty beside an XML file.
+  std::vector<Engine> engines{Engine{}};
+  Broker broker;
+  std::string xml_file;  ///< The SimGrid platform that the sites and the topology describe, if any.
+  Topology topology;     ///< From `shortest_routes`, or from the XML file.
+
+  /// Positions by name, or `none`.
+  [[nodiscard]] int find_site(std::string_view name) const;
+  [[nodiscard]] int find_engine(std::string_view name) const;
+  [[nodiscard]] double restart_of(int engine) const { return engines[engine].restart.value_or(restart); }
+};
+
+/// Shortest-latency routes over a platform's links. Link i gives channel 2i (a to b) and 2i + 1 (b to a).
+Topology shortest_routes(const Platform& platform);
+
+}  // namespace mscsim

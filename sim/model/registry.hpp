@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/error.hpp"
+
+namespace mscsim {
+
+/// The algorithms of one kind, by the names that experiments use. Programs add their own before they run anything.
+template <class Algorithm>
+class Registry {
+ public:
+  struct Entry {
+    std::string name;
+    std::string description;
+    Algorithm algorithm;
+  };
+
+  Registry(std::string kind, std::vector<Entry> entries) : kind_(std::move(kind)), entries_(std::move(entries)) {}
+
+  void add(Entry entry) {
+    if (lookup(entry.name) != nullptr) {
+      throw std::invalid_argument(kind_ + " '" + entry.name + "' is already registered");
+    }
+    entries_.push_back(std::move(entry));
+  }
+
+  [[nodiscard]] const Algorithm& find(std::string_view name) const {
+    if (const Entry* entry = lookup(name)) return entry->algorithm;
+    throw InputError("unknown " + kind_ + " '" + std::string(name) + "'; " + suggest(name, names()));
+  }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    all.reserve(entries_.size());
+    for (const auto& entry : entries_) all.push_back(entry.name);
+    return all;
+  }
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  [[nodiscard]] const Entry* lookup(std::string_view name) const {
+    for (const auto& entry : entries_) {
+      if (entry.name == name) return &entry;
+    }
+    return nullptr;
+  }
+
+  std::string kind_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace mscsim

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/dimensions.hpp"
+
+namespace mscsim {
+
+enum class AppStatus : std::uint8_t { never_started, running, stopped };
+
+constexpr std::string_view name_of(AppStatus status) {
+  if (status == AppStatus::never_started) return "never_started";
+  return status == AppStatus::running ? "running" : "stopped";
+}
+
+/// What happened to an application's records while it ran. docs/results.md defines each field.
+struct AppTraffic {
+  double offered_records = 0;
+  double admitted_records = 0;
+  double backlog_records = 0;
+  double lost_records = 0;
+  double backlog_peak_records = 0;
+  double buffered_records = 0;
+  double oldest_waiting_s = 0;
+  std::vector<double> sinks;             ///< Records, for the sinks of its graph in file order.
+  std::optional<double> latency_mean_s;  ///< Absent if no record reached a sink after the warm-up.
+  std::optional<double> latency_p50_s;
+  std::optional<double> latency_p99_s;
+  double sla_violation_s = 0;
+  double work = 0;  ///< Of all its operators, shared or not.
+};
+
+struct AppSummary {
+  std::string name;
+  AppStatus status = AppStatus::never_started;
+  std::string obstacle;  ///< Why it never started.
+  bool has_sla = false;
+  bool latency_nominal = false;
+  double waited_s = 0;
+  double downtime_s = 0;
+  std::vector<std::string> sink_ids;
+  AppTraffic traffic;
+};
+
+struct Totals {
+  double work = 0;
+  double work_unmerged = 0;
+  double network_bytes = 0;
+  double wan_bytes = 0;
+  double node_seconds = 0;
+  std::int64_t nodes_peak = 0;
+  std::int64_t nodes_final = 0;
+  std::int64_t operators_peak = 0;
+  std::int64_t replicas_peak = 0;
+  std::int64_t migrations = 0;
+  double migration_bytes = 0;
+  std::int64_t reclustering_moves = 0;
+  std::int64_t restarts = 0;
+  std::int64_t adaptations = 0;
+  std::int64_t adaptations_declined = 0;
+  double money = 0;
+  double energy_j = 0;
+  std::int64_t solver_fallbacks = 0;
+};
+
+/// The deployment at the end of a run, at the rates that the controller believes.
+struct PlanSummary {
+  std::int64_t clusters = 0;
+  double cost = 0;  ///< Bytes a second between clusters.
+  double load = 0;
+  double load_unmerged = 0;
+  double traffic = 0;  ///< Bytes a second on all edges.
+  double traffic_unmerged = 0;
+};
+
+/// A node or a link that held records back.
+struct Bottleneck {
+  std::string kind;  ///< "node" or "link".
+  std::string name;
+  double saturated_s = 0;
+};
+
+/// How well the estimator predicted one dimension.
+struct Accuracy {
+  Dimension dimension{};
+  std::int64_t samples = 0;
+  double l1_median = 0;
+  double l1_mean = 0;
+  std::optional<double> r2;  ///< Absent if the actual values do not vary.
+};
+
+struct Summary {
+  double time_s = 0;
+  Totals totals;
+  PlanSummary plan;
+  std::vector<AppSummary> applications;
+  std::vector<Bottleneck> bottlenecks;  ///< The longest saturated first.
+  std::vector<Accuracy> accuracy;
+  bool repeatable = true;  ///< False if a wall-clock cutoff stopped a search.
+};
+
+/// Wall-clock seconds, which stay out of the summary because they never repeat.
+struct Timings {
+  double merge_s = 0;
+  double cluster_s = 0;
+  double place_s = 0;
+  double last_merge_s = 0;  ///< At the latest submission.
+  double last_cluster_s = 0;
+};
+
+}  // namespace mscsim

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/dimensions.hpp"
+#include "model/platform.hpp"
+
+namespace mscsim {
+
+/// An engine on a site, with what other applications leave of it.
+struct Choice {
+  int site = 0;
+  int engine = 0;
+  double free_slots = infinity;
+  double free_memory = infinity;
+};
+
+/// What other applications leave of a site, in work units a second.
+struct SiteRoom {
+  double room = 0;        ///< The most load that the site can take.
+  double paid_room = 0;   ///< The part of `room` on nodes that are allocated anyway.
+  double other_load = 0;  ///< What the others hold; it suffers too when the site is overloaded.
+};
+
+/// A cluster to place, or a running neighbour that is allowed one choice and has no load.
+struct PlacementUnit {
+  std::string name;
+  std::vector<double> load;        ///< By choice; infinity where it may not run.
+  std::vector<double> delay;       ///< By choice: its part of the mean processing latency, in seconds.
+  std::vector<double> move_price;  ///< By choice: the weighted cost of migrating there. Empty if it is not running.
+  double memory = 0;               ///< Bytes, beside the engine's overhead for each replica.
+  int replicas = 0;                ///< Each takes a slot, and counts as one migration if the unit leaves `current`.
+  int current = none;              ///< The choice on which it runs now.
+  int group = none;                ///< Units of one group take the same choice.
+  bool source = false;             ///< It holds a source.
+};
+
+/// The streams from one unit to another. Clusters may feed each other, so flows can form cycles.
+struct PlacementFlow {
+  int from = 0;
+  int to = 0;
+  double bytes = 0;    ///< A second.
+  double records = 0;  ///< A second. Between engines, each costs both ends the broker's `cost`.
+  /// The share of all sink records that came this way. Times the route's latency it adds to the network latency;
+  /// between engines, times the broker's and the receiving engine's latency it adds to the processing latency.
+  double visits = 0;
+};
+
+/// An SLA on the mean latency at one sink: Σ factor × unit delay + Σ visits × flow latency + fixed ≤ seconds.
+struct LatencyLimit {
+  std::string name;
+  double seconds = infinity;
+  double fixed = 0;
+  std::vector<std::pair<int, double>> units;  ///< With the factor on the unit's `delay`.
+  std::vector<std::pair<int, double>> flows;  ///< With the share of this sink's records that came that way.
+};
+
+/// Give each unit one choice. Pins, slots, memory, routes, groups and SLAs are constraints, and so is a site's room
+/// unless `may_overload`. An overloaded site or channel leaves records unserved, which is the throughput dimension.
+struct PlacementProblem {
+  const Platform* platform = nullptr;
+  double node_capacity = 0;  ///< What a node is planned to take.
+  std::vector<Choice> choices;
+  std::vector<SiteRoom> sites;
+  std::vector<double> channel_bandwidth;  ///< By channel of the topology, as it is now; 0 while the link is down.
+  std::vector<double> channel_traffic;    ///< What other applications send over each.
+  std::vector<PlacementUnit> units;       ///< Producers before consumers, as far as cycles allow.
+  std::vector<PlacementFlow> flows;
+  std::vector<LatencyLimit> latency_limits;
+  double most_unserved = 1;  ///< The throughput SLA, as a bound on the unserved share.
+  bool may_overload = false;
+  ByDimension weights;
+  ByDimension scales;
+};
+
+/// The choice of each unit.
+using Assignment = std::vector<int>;
+
+struct PlacementOptions {
+  std::uint64_t seed = 1;
+  std::int64_t budget = 0;  ///< Candidate plans; 0 for the algorithm's default.
+  double cutoff = 0;        ///< Wall-clock seconds; 0 for none.
+  int threads = 1;
+};
+
+struct Placement {
+  Assignment choice_of;  ///< Empty if no feasible plan was found.
+  std::string obstacle;  ///< If so, the constraint that binds, in words for the user.
+  ByDimension costs;     ///< Before scaling.
+  double cost = 0;       ///< Weighted, with the move prices.
+  std::int64_t examined = 0;
+  bool proven = false;   ///< The search was complete: the plan is optimal, or there is none.
+  bool cut_off = false;  ///< The wall clock stopped the search, so the result may not repeat.
+};
+
+}  // namespace mscsim

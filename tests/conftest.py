@@ -1,0 +1,27 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def binary():
+    return Path(os.environ.get("MSCSIM_BINARY", ROOT / "build" / "mscsim")).resolve()
+
+
+@pytest.fixture(scope="session")
+def mscsim(binary):
+    """Runs the built program, and checks its exit status."""
+    def run(*words, status=0, **options):
+        done = subprocess.run([binary, *map(str, words)], capture_output=True, text=True, timeout=280, **options)
+        assert done.returncode == status, done.stderr
+        return done
+    return run

@@ -1,0 +1,58 @@
+#include "model/deployment.hpp"
+#include "model/graph.hpp"
+#include "model/platform.hpp"
+#include "model/random.hpp"
+#include "support/catch.hpp"
+
+using namespace mscsim;
+
+TEST_CASE("a misspelt name gets the nearest known one, and a strange name gets the list") {
+  CHECK(suggest("selectivty", {"cost", "selectivity"}) == "did you mean 'selectivity'?");
+  CHECK(suggest("cots", {"cost", "site"}) == "did you mean 'cost'?");
+  CHECK(suggest("banana", {"cost", "site"}) == "choose from cost, site");
+}
+
+TEST_CASE("a rate holds from its step to the next") {
+  const RateSchedule schedule({{10, 5}, {20, 7}});
+  CHECK(schedule.rate_at(9) == 0);
+  CHECK(schedule.rate_at(10) == 5);
+  CHECK(schedule.rate_at(1e9) == 7);
+  CHECK(schedule.next_change(10) == 20);
+  CHECK(schedule.next_change(20) == infinity);
+}
+
+TEST_CASE("input rates add up over edges, whatever the order of the file") {
+  Graph graph;
+  graph.operators = {{.id = "join"}, {.id = "filter", .selectivity = 0.25}, {.id = "in", .rate = RateSchedule(100)}};
+  graph.edges = {{2, 1}, {1, 0}, {2, 0}};
+  CHECK(input_rates(graph, 0) == std::vector<double>{125, 100, 100});
+}
+
+TEST_CASE("routes take the quickest links, and half of each LAN's latency") {
+  Platform platform;
+  platform.sites = {{.name = "a"}, {.name = "b"}, {.name = "c"}, {.name = "island"}};
+  platform.links = {{0, 2, 1e9, 0.050}, {0, 1, 5e6, 0.010}, {2, 1, 7e6, 0.020}};
+  const Topology topology = shortest_routes(platform);
+  CHECK(topology.route(0, 2).latency == Approx(0.0301));
+  CHECK(topology.route(0, 2).bandwidth == 5e6);
+  CHECK(topology.route(0, 2).channels == std::vector<int>{2, 5});
+  CHECK(topology.route(1, 1).latency == Approx(0.0001));
+  CHECK_FALSE(topology.route(0, 3).exists);
+}
+
+TEST_CASE("rescaling hands over only the state that changes owner") {
+  const Replicas two{{0.5, NodeId{0}}, {0.5, NodeId{1}}};
+  const Replicas three{{1. / 3, NodeId{2}}, {1. / 3, NodeId{1}}, {1. / 3, NodeId{0}}};
+  const Redeployment out = redeployment(two, three);
+  CHECK(out.moved == 1);
+  REQUIRE(out.handovers.size() == 2);
+  CHECK(out.handovers[0].share + out.handovers[1].share == Approx(1. / 3));
+  CHECK(redeployment(three, two).moved == 1);
+  CHECK(redeployment(two, {two[1], two[0]}).moved == 0);
+}
+
+TEST_CASE("random numbers are SplitMix64's, and streams for different purposes differ") {
+  CHECK(Random(0)() == 0xe220a8397b1dcdafU);  // The first output of the reference implementation.
+  CHECK(Random(1, "arrivals")() != Random(1, "failures")());
+  CHECK(Random(1, "arrivals", 3)() == Random(1, "arrivals", 3)());
+}
