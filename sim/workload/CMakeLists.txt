@@ -1,0 +1,1 @@
+mscsim_layer(workload USES model)
