@@ -1,0 +1,1 @@
+mscsim_layer(msc USES model PRIVATE Threads::Threads)
