@@ -85,4 +85,19 @@ Topology shortest_routes(const Platform& platform) {
   return topology;
 }
 
+std::vector<int> channels_between(const Platform& platform, int a, int b) {
+  std::vector<int> channels;
+  for (int link = 0; link < count_of(platform.links); ++link) {
+    if (std::minmax(a, b) == std::minmax(platform.links[link].a, platform.links[link].b)) {
+      channels.insert(channels.end(), {2 * link, 2 * link + 1});
+    }
+  }
+  if (platform.xml_file.empty()) return channels;
+  channels = platform.topology.route(a, b).channels;
+  for (const int channel : platform.topology.route(b, a).channels) {
+    if (std::find(channels.begin(), channels.end(), channel) == channels.end()) channels.push_back(channel);
+  }
+  return channels;
+}
+
 }  // namespace mscsim

@@ -111,4 +111,7 @@ struct Platform {
 /// Shortest-latency routes over a platform's links. Link i gives channel 2i (a to b) and 2i + 1 (b to a).
 Topology shortest_routes(const Platform& platform);
 
+/// Both directions of the link between two sites; beside an XML file, every channel on the routes between them.
+std::vector<int> channels_between(const Platform& platform, int a, int b);
+
 }  // namespace mscsim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/graph.hpp"
+
+namespace mscsim {
+
+/// An edge of the merged graph, kept by its consumer.
+struct Input {
+  OperatorId from{};
+  double record_size = 0;
+  bool buffered = false;  ///< As declared. An edge between engines is buffered too.
+  KeySkew keys;
+  bool operator==(const Input&) const = default;
+};
+
+/// An operator of the graph into which all applications are merged.
+struct MergedOperator {
+  std::shared_ptr<const Operator> spec;  ///< As the application that brought it declared it.
+  std::string name;                      ///< "APPLICATION/OPERATOR", after that application.
+  std::vector<Input> inputs;             ///< By increasing producer.
+  std::vector<OperatorId> consumers;     ///< Each once.
+  std::vector<AppId> users;
+
+  [[nodiscard]] bool is_source() const { return inputs.empty(); }
+};
+
+/// An application within the merged graph. It uses no operator twice, and all the inputs of those that it uses.
+struct MergedApplication {
+  Application declared;
+  std::vector<OperatorId> by_position;  ///< For each operator of its graph.
+  std::vector<OperatorId> operators;    ///< The same by increasing id, so producers come first.
+  std::vector<OperatorId> sinks;        ///< In file order. Another application may go on from one.
+};
+
+}  // namespace mscsim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+namespace mscsim {
+
+/// Latencies weighted by records, in bins 1 % wide. Memory follows the range of the values, not their number.
+class LatencyHistogram {
+ public:
+  void add(double seconds, double records);
+  /// Spreads the records evenly from `low` to `high` seconds.
+  void add_range(double low, double high, double records);
+
+  [[nodiscard]] bool empty() const { return bins_.empty(); }
+  /// The mean of the bin that holds the quantile: within 1 % of it, and exact where a bin holds one value.
+  [[nodiscard]] double quantile(double fraction) const;
+
+ private:
+  struct Bin {
+    double records = 0;
+    double seconds = 0;
+  };
+  void cover(int first, int last);
+
+  int first_ = 0;
+  std::vector<Bin> bins_;
+};
+
+}  // namespace mscsim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/deployment.hpp"
+#include "model/experiment.hpp"
+#include "model/merged_operator.hpp"
+
+namespace mscsim {
+
+/// An operator as it runs. Its consumers and users are only those that have started.
+struct RunningOperator : MergedOperator {
+  Replicas replicas;
+  /// For each replica: it does share × spec->load_at(the operator's input rate) × this. Engine and truth are in it.
+  std::vector<double> load_factors;
+  std::optional<RateSchedule> rate;  ///< A source's; an event may have replaced the declared one.
+  double started = 0;
+  bool paused = false;  ///< Migrating, restarting or down: none of its replicas takes a record.
+};
+
+/// What is really running, which trails what the controller has decided by boots and migrations.
+class RunningGraph {
+ public:
+  explicit RunningGraph(const Experiment& experiment) : experiment_(experiment) {}
+
+  [[nodiscard]] bool runs(OperatorId id) const { return operators_.holds(id) && operators_[id] != nullptr; }
+  [[nodiscard]] bool runs(AppId app) const { return applications_.holds(app) && applications_[app] != nullptr; }
+  [[nodiscard]] const RunningOperator& operator[](OperatorId id) const { return *operators_[id]; }
+  [[nodiscard]] RunningOperator& operator[](OperatorId id) { return *operators_[id]; }
+  [[nodiscard]] const MergedApplication& operator[](AppId app) const { return *applications_[app]; }
+
+  /// The share of an input's records that pass between engines. Each costs the producer and the consumer
+  /// `broker.cost`, and waits `broker.latency` plus the latency of the consumer's engine (as records do at a source).
+  [[nodiscard]] double brokered_share(OperatorId consumer, const Input& input) const {
+    return experiment_.platform.engines.size() < 2
+               ? 0
+               : share_between_engines((*this)[input.from].replicas, (*this)[consumer].replicas);
+  }
+  /// Whether an input is a broker topic, which stops backpressure.
+  [[nodiscard]] bool buffered(OperatorId consumer, const Input& input) const {
+    return input.buffered || brokered_share(consumer, input) > 0;
+  }
+
+  /// Its producers must be running.
+  void add(OperatorId id, const MergedOperator& op, const Replicas& replicas, double now);
+  /// All its operators must have been added.
+  void add(AppId app, const MergedApplication& application);
+  /// Also removes the operators that nothing else uses.
+  void remove(AppId app);
+  void set_replicas(OperatorId id, const Replicas& replicas);
+
+ private:
+  const Experiment& experiment_;
+  Table<OperatorId, std::unique_ptr<RunningOperator>> operators_;
+  Table<AppId, std::unique_ptr<MergedApplication>> applications_;
+};
+
+}  // namespace mscsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/agenda.hpp"
+#include "runtime/infrastructure.hpp"
+
+namespace mscsim {
+
+/// State on its way from one node to another, as a SimGrid communication. Destroying it cancels it.
+/// It takes an equal share of each link's bytes, whatever its latency.
+class Transfer {
+ public:
+  /// `on_sent` runs from the agenda once the last byte has left; the path's latency is then still to pay.
+  Transfer(Agenda& agenda, Infrastructure& infrastructure, NodeId from, NodeId to, double bytes,
+           Agenda::Action on_sent);
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  ~Transfer();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] double bytes_sent() const;
+  /// Limits it to so many bytes a second: 0 halts it, and infinity leaves the sharing to SimGrid, as at the start.
+  void set_rate(double rate);
+
+ private:
+  struct Progress;
+  Path path_;
+  std::shared_ptr<Progress> progress_;
+};
+
+}  // namespace mscsim
