@@ -30,6 +30,9 @@ class CostEstimator {
   virtual void observe(const Operator& /*op*/, const OperatingPoint& /*point*/, double /*load*/) {}
 };
 
+/// The load that the declarations give: what the `analytic` estimator answers.
+double declared_load(const Platform& platform, const Operator& op, const OperatingPoint& point);
+
 /// The platform outlives the estimator.
 using EstimatorFactory = std::function<std::unique_ptr<CostEstimator>(const Platform&, const ControllerSettings&)>;
 

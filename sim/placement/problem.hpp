@@ -20,7 +20,7 @@ struct Choice {
 
 /// What other applications leave of a site, in work units a second.
 struct SiteRoom {
-  double room = 0;        ///< The most load that the site can take.
+  double room = 0;        ///< The most load that the site can take; negative if the others overload it already.
   double paid_room = 0;   ///< The part of `room` on nodes that are allocated anyway.
   double other_load = 0;  ///< What the others hold; it suffers too when the site is overloaded.
 };
@@ -36,6 +36,7 @@ struct PlacementUnit {
   int current = none;              ///< The choice on which it runs now.
   int group = none;                ///< Units of one group take the same choice.
   bool source = false;             ///< It holds a source.
+  double offered = 0;  ///< Records a second that its sources offer; weighs unconnected parts in the unserved share.
 };
 
 /// The streams from one unit to another. Clusters may feed each other, so flows can form cycles.

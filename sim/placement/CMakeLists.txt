@@ -1,0 +1,1 @@
+mscsim_layer(placement USES model PRIVATE Threads::Threads)

@@ -1,0 +1,242 @@
+#include "placement/objective.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "placement/obstacle.hpp"
+
+namespace mscsim {
+namespace {
+
+/// What a plan asks of every resource.
+struct Demand {
+  std::vector<double> load;     // by site
+  std::vector<int> replicas;    // by site
+  std::vector<double> traffic;  // by channel
+};
+
+const Route& route_of(const PlacementProblem& problem, int from, int to) {
+  return problem.platform->topology.route(problem.choices[from].site, problem.choices[to].site);
+}
+
+bool between_engines(const PlacementProblem& problem, int from, int to) {
+  return problem.choices[from].engine != problem.choices[to].engine;
+}
+
+double broker_latency(const PlacementProblem& problem, int from, int to) {
+  if (!between_engines(problem, from, to)) return 0;
+  return problem.platform->broker.latency + problem.platform->engines[problem.choices[to].engine].latency;
+}
+
+/// Calls on_site(unit, site, load) and on_channel(unit, channel, bytes) for everything that the plan uses.
+void for_each_use(const PlacementProblem& problem, const Assignment& plan, auto on_site, auto on_channel) {
+  for (int u = 0; u < count_of(plan); ++u) {
+    const double load = problem.units[u].load[plan[u]];
+    if (load > 0 && load < infinity) on_site(u, problem.choices[plan[u]].site, load);
+  }
+  for (const PlacementFlow& flow : problem.flows) {
+    const double work = flow.records * problem.platform->broker.cost;
+    if (work > 0 && between_engines(problem, plan[flow.from], plan[flow.to])) {
+      for (const int end : {flow.from, flow.to}) on_site(end, problem.choices[plan[end]].site, work);
+    }
+    if (flow.bytes <= 0) continue;
+    for (const int channel : route_of(problem, plan[flow.from], plan[flow.to]).channels) {
+      on_channel(flow.from, channel, flow.bytes);
+    }
+  }
+}
+
+Demand demand_of(const PlacementProblem& problem, const Assignment& plan) {
+  Demand demand{std::vector<double>(problem.sites.size()), std::vector<int>(problem.sites.size()),
+                std::vector<double>(problem.channel_bandwidth.size())};
+  for_each_use(
+      problem, plan, [&](int, int site, double load) { demand.load[site] += load; },
+      [&](int, int channel, double bytes) { demand.traffic[channel] += bytes; });
+  for (int u = 0; u < count_of(plan); ++u) demand.replicas[problem.choices[plan[u]].site] += problem.units[u].replicas;
+  return demand;
+}
+
+double unserved_share(const PlacementProblem& problem, const Assignment& plan, const Demand& demand) {
+  PlacementParts parts;
+  std::vector<double> worst;
+  const auto suffer = [&](int unit, double shortfall) {
+    if (shortfall <= 0) return;
+    if (worst.empty()) {
+      parts = connected_parts(problem);
+      worst.resize(parts.weight.size());
+    }
+    worst[parts.of_unit[unit]] = std::max(worst[parts.of_unit[unit]], shortfall);
+  };
+  for_each_use(
+      problem, plan,
+      [&](int unit, int site, double) { suffer(unit, site_shortfall(problem, site, demand.load[site])); },
+      [&](int unit, int channel, double) {
+        suffer(unit, channel_shortfall(problem, channel, demand.traffic[channel]));
+      });
+  return std::min(1.0, std::inner_product(worst.begin(), worst.end(), parts.weight.begin(), 0.0));
+}
+
+// The checks hand `broken` a function that words the breach, so that only those who want the words pay for them.
+
+void check_units(const PlacementProblem& problem, const Assignment& plan, auto broken) {
+  std::vector<std::pair<int, int>> grouped;
+  for (int u = 0; u < count_of(plan); ++u) {
+    const PlacementUnit& unit = problem.units[u];
+    if (unit.group != none) grouped.emplace_back(unit.group, u);
+    if (unit.load[plan[u]] < infinity) continue;
+    broken([&] { return fmt::format("'{}' may not run on {}", unit.name, choice_name(problem, plan[u])); });
+  }
+  std::sort(grouped.begin(), grouped.end());
+  for (int i = 1; i < count_of(grouped); ++i) {
+    const int a = grouped[i - 1].second;
+    const int b = grouped[i].second;
+    if (grouped[i - 1].first != grouped[i].first || plan[a] == plan[b]) continue;
+    broken([&] { return fmt::format("group: '{}' and '{}' are apart", problem.units[a].name, problem.units[b].name); });
+  }
+  for (const PlacementFlow& flow : problem.flows) {
+    if (route_of(problem, plan[flow.from], plan[flow.to]).exists) continue;
+    broken([&] {
+      return fmt::format("route: none leads from '{}' on {} to '{}' on {}", problem.units[flow.from].name,
+                         choice_name(problem, plan[flow.from]), problem.units[flow.to].name,
+                         choice_name(problem, plan[flow.to]));
+    });
+  }
+}
+
+void check_resources(const PlacementProblem& problem, const Assignment& plan, const Demand& demand, auto broken) {
+  for (int s = 0; s < count_of(problem.sites) && !problem.may_overload; ++s) {
+    if (excess_load(problem, s, demand.load[s]) <= 0) continue;
+    broken([&] {
+      return fmt::format("capacity: site '{}' would take a load of {:g} and has room for {:g}",
+                         problem.platform->sites[s].name, demand.load[s], std::max(0.0, problem.sites[s].room));
+    });
+  }
+  std::vector<std::pair<double, double>> used(problem.choices.size());
+  for (int u = 0; u < count_of(plan); ++u) {
+    used[plan[u]].first += problem.units[u].replicas;
+    used[plan[u]].second += unit_memory(problem, problem.units[u], plan[u]);
+  }
+  for (int c = 0; c < count_of(used); ++c) {
+    const auto check = [&](const char* kind, const char* unit, double needed, double free) {
+      if (needed <= 0 || fits(needed, free)) return;
+      broken([&] {
+        return fmt::format("{}: {} would need {:g} {} and has {:g} free", kind, choice_name(problem, c), needed, unit,
+                           std::max(0.0, free));
+      });
+    };
+    check("slots", "slots", used[c].first, problem.choices[c].free_slots);
+    check("memory", "MB", used[c].second / 1e6, problem.choices[c].free_memory / 1e6);
+  }
+}
+
+void check_slas(const PlacementProblem& problem, const Assignment& plan, double unserved, auto broken) {
+  for (const LatencyLimit& limit : problem.latency_limits) {
+    double seconds = limit.fixed;
+    for (const auto& [u, factor] : limit.units) seconds += factor * problem.units[u].delay[plan[u]];
+    for (const auto& [f, visits] : limit.flows) {
+      seconds += visits * crossing_latency(problem, plan[problem.flows[f].from], plan[problem.flows[f].to]);
+    }
+    if (fits(seconds, limit.seconds)) continue;
+    broken([&] {
+      return fmt::format("latency SLA: '{}' would take {:.4g} s and allows {:.4g} s", limit.name, seconds,
+                         limit.seconds);
+    });
+  }
+  if (unserved <= problem.most_unserved + load_tolerance) return;
+  broken([&] {
+    return fmt::format("throughput SLA: {:.3g} % of the records would go unserved and it allows {:.3g} %",
+                       100 * unserved, 100 * problem.most_unserved);
+  });
+}
+
+PlanEvaluation assess(const PlacementProblem& problem, const Assignment& plan, auto broken) {
+  PlanEvaluation result;
+  const Demand demand = demand_of(problem, plan);
+  for (int u = 0; u < count_of(plan); ++u) {
+    const PlacementUnit& unit = problem.units[u];
+    add_unit_costs(problem, unit, plan[u], result.costs);
+    if (!unit.move_price.empty()) result.cost += unit.move_price[plan[u]];
+  }
+  for (const auto& flow : problem.flows) add_flow_costs(problem, flow, plan[flow.from], plan[flow.to], result.costs);
+  for (int s = 0; s < count_of(problem.sites); ++s) {
+    add_site_costs(problem, s, demand.load[s], demand.replicas[s] > 0, result.costs);
+  }
+  result.costs[Dimension::throughput] = unserved_share(problem, plan, demand);
+  result.cost += weighted_cost(result.costs, problem.weights, problem.scales);
+
+  const auto note = [&](auto words) {
+    result.feasible = false;
+    broken(words);
+  };
+  check_units(problem, plan, note);
+  check_resources(problem, plan, demand, note);
+  check_slas(problem, plan, result.costs[Dimension::throughput], note);
+  return result;
+}
+
+}  // namespace
+
+PlanEvaluation evaluate_plan(const PlacementProblem& problem, const Assignment& choice_of) {
+  return assess(problem, choice_of, [](auto /*words*/) {});
+}
+
+std::vector<std::string> broken_constraints(const PlacementProblem& problem, const Assignment& choice_of) {
+  std::vector<std::string> all;
+  assess(problem, choice_of, [&](auto words) { all.push_back(words()); });
+  return all;
+}
+
+PlacementParts connected_parts(const PlacementProblem& problem) {
+  std::vector<int> leader(problem.units.size());
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto root = [&](int u) {
+    while (leader[u] != u) u = leader[u] = leader[leader[u]];
+    return u;
+  };
+  for (const PlacementFlow& flow : problem.flows) {
+    const int a = root(flow.from);
+    const int b = root(flow.to);
+    leader[std::max(a, b)] = std::min(a, b);
+  }
+  PlacementParts parts{std::vector<int>(leader.size()), {}};
+  for (int u = 0; u < count_of(leader); ++u) {
+    parts.of_unit[u] = root(u) == u ? count_of(parts.weight) : parts.of_unit[root(u)];
+    if (root(u) == u) parts.weight.push_back(0);
+    parts.weight[parts.of_unit[u]] += problem.units[u].offered;
+  }
+  if (std::ranges::count(parts.weight, 0.0) > 0) std::ranges::fill(parts.weight, 1);
+  const double total = std::accumulate(parts.weight.begin(), parts.weight.end(), 0.0);
+  for (double& weight : parts.weight) weight /= total;
+  return parts;
+}
+
+void add_unit_costs(const PlacementProblem& problem, const PlacementUnit& unit, int choice, ByDimension& costs) {
+  if (!unit.delay.empty()) costs[Dimension::processing_latency] += unit.delay[choice];
+  costs[Dimension::memory] += unit_memory(problem, unit, choice);
+  if (unit.current != none && unit.current != choice) costs[Dimension::migration] += unit.replicas;
+}
+
+void add_flow_costs(const PlacementProblem& problem, const PlacementFlow& flow, int from, int to, ByDimension& costs) {
+  const Route& route = route_of(problem, from, to);
+  if (problem.choices[from].site != problem.choices[to].site) costs[Dimension::communication] += flow.bytes;
+  costs[Dimension::money] += gigabytes_an_hour(flow.bytes) * route.egress_price;
+  costs[Dimension::network_latency] += flow.visits * route.latency;
+  costs[Dimension::processing_latency] += flow.visits * broker_latency(problem, from, to);
+}
+
+void add_site_costs(const PlacementProblem& problem, int site, double load, bool occupied, ByDimension& costs) {
+  const Site& prices = problem.platform->sites[site];
+  const double nodes = added_nodes(problem, site, load, occupied);
+  const double busy_nodes = std::min(load, std::max(0.0, problem.sites[site].room)) / problem.platform->capacity;
+  costs[Dimension::cpu] += nodes;
+  costs[Dimension::money] += nodes * prices.node_price;
+  costs[Dimension::energy] +=
+      nodes * prices.idle_watts + busy_nodes * std::max(0.0, prices.busy_watts - prices.idle_watts);
+}
+
+double crossing_latency(const PlacementProblem& problem, int from, int to) {
+  return route_of(problem, from, to).latency + broker_latency(problem, from, to);
+}
+
+}  // namespace mscsim

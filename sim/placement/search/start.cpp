@@ -1,0 +1,88 @@
+#include "placement/search/start.hpp"
+
+#include "model/random.hpp"
+
+namespace mscsim::placing {
+namespace {
+
+/// A random walk by moves and exchanges that rarely lets the violation grow.
+void repair(Search& search, Plan& plan) {
+  const Space& space = plan.space();
+  Random random(search.seed(), "repair");
+  const auto steps =
+      static_cast<int>(std::min({20 * space.plans(), 20.0 * space.free * space.free * space.choices, 2e6}));
+  double violation = plan.score().violation;
+  for (int step = 0; step < steps && violation > 0; ++step) {
+    const int a = random.below(space.free);
+    const int b = random.below(space.free);
+    const int was_a = plan[a];
+    const int was_b = plan[b];
+    if (step % 2 == 0 && was_a != was_b && space.allows(a, was_b) && space.allows(b, was_a)) {
+      plan.move(a, was_b);
+      plan.move(b, was_a);
+    } else {
+      plan.move(a, space.options[a][random.below(count_of(space.options[a]))]);
+    }
+    const Score score = plan.score();
+    // Moves that change nothing for the constraints are mostly refused, or they would scatter a good plan.
+    const bool drifts = score.violation <= violation * (1 + random.uniform()) && random.below(space.free + 2) == 0;
+    if (score.violation < violation || drifts) {
+      violation = score.violation;
+      search.offer(plan, score);
+    } else {
+      plan.move(b, was_b);
+      plan.move(a, was_a);
+    }
+  }
+}
+
+}  // namespace
+
+int assign_first_fit(Plan& plan, int block, std::span<const int> choices) {
+  const double before = plan.score().violation;
+  std::pair<double, int> least{infinity, 0};
+  for (int i = 0; i < count_of(choices) && least.first > before; ++i) {
+    plan.move(block, choices[i]);
+    least = std::min(least, {plan.score().violation, i});
+  }
+  plan.move(block, choices[least.second]);
+  return least.second;
+}
+
+std::int64_t complete_greedily(Plan& plan) {
+  const Space& space = plan.space();
+  std::int64_t tried = 0;
+  for (int b = 0; b < space.free; ++b) {
+    if (plan[b] != none) continue;
+    Score best;
+    int chosen = space.options[b][0];
+    for (const int choice : space.options[b]) {
+      plan.move(b, choice);
+      if (const Score score = plan.score(); score.beats(best, space.resolution)) {
+        best = score;
+        chosen = choice;
+      }
+    }
+    plan.move(b, chosen);
+    tried += count_of(space.options[b]);
+  }
+  return tried;
+}
+
+void offer_repaired(Search& search, Plan& plan) {
+  if (!search.examine(plan).feasible() && !search.score().feasible()) repair(search, plan);
+}
+
+void start_near_sources(Search& search) {
+  const Space& space = search.space();
+  Plan plan(space);
+  for (int b = 0; b < space.free; ++b) {
+    if (space.blocks[b].current != none) assign_first_fit(plan, b, space.options[b]);
+  }
+  for (int b = 0; b < space.free; ++b) {
+    if (plan[b] == none) assign_first_fit(plan, b, space.options[b]);
+  }
+  offer_repaired(search, plan);
+}
+
+}  // namespace mscsim::placing
