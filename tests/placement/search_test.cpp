@@ -34,7 +34,7 @@ TEST_CASE("the exact algorithms match brute force under random weights and const
     const Sandbox box = random_tangle(seed);
     const double optimum = brute_force(box.problem);
     feasible += optimum < infinity ? 1 : 0;
-    for (const std::string algorithm : {"auto"}) {
+    for (const std::string algorithm : {"exhaustive", "astar", "hbfs", "auto"}) {
       CAPTURE(seed, algorithm);
       const Placement found = place(algorithm, box);
       REQUIRE(found.choice_of.empty() == (optimum == infinity));

@@ -66,7 +66,7 @@ bool automatic(Search& search) {
   start_near_sources(search);
   Plan plan(space);
   complete_greedily(plan);
-  search.examine(plan);
+  search.offer(plan, plan.score());
   anneal(search);
   return false;
 }

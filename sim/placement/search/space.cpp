@@ -204,16 +204,7 @@ void find_what_binds(Space& space, double bytes) {
   space.flows_interact = space.narrow || !problem.latency_limits.empty() ||
                          (platform.broker.cost > 0 && platform.engines.size() > 1) ||
                          !std::ranges::all_of(platform.topology.routes, &Route::exists);
-  if (space.flows_interact) {
-    std::vector<std::pair<int, int>> ends;
-    for (int f = 0; f < count_of(problem.flows); ++f) {
-      const int from = space.block_of[problem.flows[f].from];
-      const int to = space.block_of[problem.flows[f].to];
-      ends.emplace_back(from, f);
-      if (to != from) ends.emplace_back(to, f);
-    }
-    space.flows = {count_of(space.blocks), ends};
-  }
+  if (space.flows_interact) space.flows = space.flows_by_block();
   if (!problem.latency_limits.empty()) index_latency_limits(space);
   if (!space.narrow && !problem.may_overload) return;
   // Parts are bits of a word. Beyond 64 they share bits, and so each other's bottlenecks.
@@ -276,6 +267,23 @@ Space::Space(const PlacementProblem& problem) : problem(problem), choices(count_
   break_ties(*this);
   find_what_binds(*this, bytes);
   lay_grids(*this, bytes);
+}
+
+Lists<int> Space::flows_by_block() const {
+  std::vector<std::pair<int, int>> ends;
+  for (int f = 0; f < count_of(problem.flows); ++f) {
+    const int from = block_of[problem.flows[f].from];
+    const int to = block_of[problem.flows[f].to];
+    ends.emplace_back(from, f);
+    if (to != from) ends.emplace_back(to, f);
+  }
+  return {count_of(blocks), ends};
+}
+
+double Space::migrations() const {
+  double sum = 0;
+  for (int b = 0; b < free; ++b) sum += count_of(options[b]) - 1;
+  return sum;
 }
 
 double Space::plans() const {

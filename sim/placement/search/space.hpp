@@ -61,6 +61,9 @@ struct Space {
   }
   /// The number of complete plans.
   [[nodiscard]] double plans() const;
+  /// The number of plans that differ from any one in a single block.
+  [[nodiscard]] double migrations() const;
+  [[nodiscard]] Lists<int> flows_by_block() const;
 
   struct Rate {
     double a_byte = 0;

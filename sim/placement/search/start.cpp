@@ -38,7 +38,7 @@ void repair(Search& search, Plan& plan) {
 
 }  // namespace
 
-int assign_first_fit(Plan& plan, int block, std::span<const int> choices) {
+void assign_first_fit(Plan& plan, int block, std::span<const int> choices) {
   const double before = plan.score().violation;
   std::pair<double, int> least{infinity, 0};
   for (int i = 0; i < count_of(choices) && least.first > before; ++i) {
@@ -46,31 +46,43 @@ int assign_first_fit(Plan& plan, int block, std::span<const int> choices) {
     least = std::min(least, {plan.score().violation, i});
   }
   plan.move(block, choices[least.second]);
-  return least.second;
 }
 
-std::int64_t complete_greedily(Plan& plan) {
+void assign_where_room(Plan& plan, int block, std::span<const int> choices) {
   const Space& space = plan.space();
-  std::int64_t tried = 0;
-  for (int b = 0; b < space.free; ++b) {
-    if (plan[b] != none) continue;
-    Score best;
-    int chosen = space.options[b][0];
-    for (const int choice : space.options[b]) {
-      plan.move(b, choice);
-      if (const Score score = plan.score(); score.beats(best, space.resolution)) {
-        best = score;
-        chosen = choice;
-      }
+  if (!space.problem.may_overload) return assign_first_fit(plan, block, choices);
+  std::vector<int> roomy_first(choices.begin(), choices.end());
+  std::ranges::stable_sort(roomy_first, {}, [&](int choice) {
+    const int site = space.site_of(choice);
+    return site_shortfall(space.problem, site, plan.load(site) + space.load(block, choice));
+  });
+  assign_first_fit(plan, block, roomy_first);
+}
+
+void assign_best(Plan& plan, int block) {
+  const Space& space = plan.space();
+  Score best;
+  int chosen = space.options[block][0];
+  for (const int choice : space.options[block]) {
+    plan.move(block, choice);
+    if (const Score score = plan.score(); score.beats(best, space.resolution)) {
+      best = score;
+      chosen = choice;
     }
-    plan.move(b, chosen);
-    tried += count_of(space.options[b]);
   }
-  return tried;
+  plan.move(block, chosen);
+}
+
+void complete_greedily(Plan& plan) {
+  for (int b = 0; b < plan.space().free; ++b) {
+    if (plan[b] == none) assign_best(plan, b);
+  }
 }
 
 void offer_repaired(Search& search, Plan& plan) {
-  if (!search.examine(plan).feasible() && !search.score().feasible()) repair(search, plan);
+  if (!search.spent()) search.count();
+  search.offer(plan, plan.score());
+  if (!search.score().feasible()) repair(search, plan);
 }
 
 void start_near_sources(Search& search) {
@@ -80,7 +92,7 @@ void start_near_sources(Search& search) {
     if (space.blocks[b].current != none) assign_first_fit(plan, b, space.options[b]);
   }
   for (int b = 0; b < space.free; ++b) {
-    if (plan[b] == none) assign_first_fit(plan, b, space.options[b]);
+    if (plan[b] == none) assign_where_room(plan, b, space.options[b]);
   }
   offer_repaired(search, plan);
 }

@@ -7,12 +7,16 @@
 namespace mscsim::placing {
 
 /// Assigns a block the first of `choices` that breaks no further constraint, or else the one that breaks least.
-/// Returns its position among them.
-int assign_first_fit(Plan& plan, int block, std::span<const int> choices);
+void assign_first_fit(Plan& plan, int block, std::span<const int> choices);
 
-/// Assigns every unassigned block, upstream first, the choice that makes the partial plan best. Returns the number of
-/// partial plans that it tried.
-std::int64_t complete_greedily(Plan& plan);
+/// The same for an unassigned block, but where sites may be overloaded, it overloads one last and least.
+void assign_where_room(Plan& plan, int block, std::span<const int> choices);
+
+/// Assigns a block the choice that makes the partial plan best.
+void assign_best(Plan& plan, int block);
+
+/// Does so for every unassigned block, upstream first.
+void complete_greedily(Plan& plan);
 
 /// Offers a whole plan. If it breaks a constraint, as one built without backtracking may, looks nearby for one that
 /// does not. That takes bounded time, and is not charged to the budget: a search needs somewhere to start.

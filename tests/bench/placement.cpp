@@ -1,0 +1,112 @@
+// How fast the placement algorithms are, and how good their plans, on generated workflows. Times are CPU time.
+// usage: bench_placement [speed | quality]
+
+#include <fmt/core.h>
+
+#include <ctime>
+#include <map>
+
+#include "placement/algorithms.hpp"
+#include "support/placement_problems.hpp"
+
+namespace {
+
+using namespace mscsim;
+
+struct Timed {
+  Placement placement;
+  double seconds = 0;
+};
+
+Timed timed(const std::string& name, const Sandbox& box, const PlacementOptions& options = {}, int repeats = 1) {
+  const PlacementAlgorithm& algorithm = placement_algorithms().find(name);
+  const std::clock_t start = std::clock();
+  Timed result;
+  for (int i = 0; i < repeats; ++i) result.placement = algorithm(box.problem, options);
+  result.seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / repeats;
+  if (result.placement.choice_of.empty()) result.placement.cost = infinity;
+  return result;
+}
+
+/// As the controller sees a submission: a chain from a running neighbour, on ten part-used sites, default weights.
+Sandbox submission(int units) {
+  Random random(units);
+  Sandbox box(10, 50, 140);
+  for (SiteRoom& site : box.problem.sites) site = {5000, random.uniform(0, 100), 2000};
+  box.add(0, 3).replicas = 0;
+  for (int u = 1; u <= units; ++u) {
+    box.add(random.uniform(60, 140));
+    box.connect(u - 1, u, random.uniform(2e4, 1e5));
+  }
+  box.problem.weights = {{10, 1, 0, 0, 1}};
+  box.problem.scales[Dimension::communication] = 5e5 * units;
+  box.problem.scales[Dimension::cpu] = units;
+  return box;
+}
+
+void speed() {
+  Sandbox ten(5, 1, 1000);  // Nothing is pinned and everything fits, so no algorithm can skip a plan.
+  for (int u = 0; u < 10; ++u) ten.add(10);
+  ten.problem.flows = random_workflow(10, 2, 1).problem.flows;
+  for (const char* name : {"exhaustive", "hbfs"}) {
+    const Timed run = timed(name, ten);
+    fmt::print("{:<10} 10 operators, 5 sites: {} plans, {:.1f} million a second\n", name, run.placement.examined,
+               static_cast<double>(run.placement.examined) / run.seconds / 1e6);
+  }
+  for (const int units : {1, 2, 3, 4, 6}) {
+    const Timed run = timed("auto", submission(units), {}, 500);
+    fmt::print("auto       {} clusters, 10 sites: {:.1f} us, {} plans\n", units, run.seconds * 1e6,
+               run.placement.examined);
+  }
+  const Timed large = timed("auto", random_workflow(1000, 100, 1));
+  fmt::print("auto       1000 operators, 100 sites: {:.2f} s, {} plans\n", large.seconds, large.placement.examined);
+}
+
+/// Geometric means over several workflows of one size: cost over the best that any run found, and time.
+void compare(int operators, int sites, int workflows, const std::vector<std::int64_t>& budgets, auto print) {
+  struct Mean {
+    double log_ratio = 0;
+    double seconds = 0;
+    int proven = 0;
+  };
+  const auto names = placement_algorithms().names();
+  std::map<std::pair<std::string, std::int64_t>, Mean> means;
+  for (int seed = 1; seed <= workflows; ++seed) {
+    const Sandbox box = random_workflow(operators, sites, seed);
+    double best = infinity;
+    for (const std::string& name : names) {
+      for (const std::int64_t budget : budgets) {
+        const Timed run = timed(name, box, {.budget = budget});
+        best = std::min(best, run.placement.cost);
+        Mean& mean = means[{name, budget}];
+        mean.log_ratio += std::log(run.placement.cost) / workflows;
+        mean.seconds += run.seconds / workflows;
+        mean.proven += run.placement.proven ? 1 : 0;
+      }
+    }
+    for (auto& entry : means) entry.second.log_ratio -= std::log(best) / workflows;
+  }
+  for (const std::string& name : names) {
+    for (const std::int64_t budget : budgets) {
+      const Mean& mean = means[{name, budget}];
+      print(name, std::exp(mean.log_ratio), mean.seconds, mean.proven);
+    }
+  }
+}
+
+void quality() {
+  for (const auto& [operators, sites, workflows] : {std::tuple(12, 3, 10), {24, 4, 5}, {80, 8, 3}, {1000, 100, 1}}) {
+    fmt::print("{} operators, {} sites, {} workflows\n", operators, sites, workflows);
+    compare(operators, sites, workflows, {0}, [](const std::string& name, double ratio, double seconds, int proven) {
+      fmt::print("  {:<15}{:>7.3f} of the best {:>10.3f} ms  {} proven\n", name, ratio, seconds * 1e3, proven);
+    });
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string which = argc > 1 ? argv[1] : "";
+  if (which != "quality") speed();
+  if (which != "speed") quality();
+}
