@@ -1,0 +1,21 @@
+# The engine presets: a platform gets one by naming it, as in `engines: [flink, spark]`, and may change any figure,
+# as in `{name: flink, restart: 30s}`. Each figure is marked SOURCED or ASSUMED. Measure your own before you buy.
+engines:
+  - name: flink
+    efficiency: 1     # By definition: declared costs are costs on Flink.
+    latency: 0s       # ASSUMED. Records are pipelined; a network buffer that fills slowly can add up to 100 ms.
+    restart: 10s      # ASSUMED, within the 3 to 53 s for which rescaling stalls Flink in public measurements.
+    memory: 256MB     # ASSUMED
+    functions: {"*": 1}
+  - name: spark       # Structured Streaming, in micro-batches.
+    efficiency: 1.2   # ASSUMED. A batch shares the overhead of its records.
+    latency: 100ms    # SOURCED. The Structured Streaming guide gives about 100 ms as the best of micro-batches.
+    restart: 30s      # ASSUMED
+    memory: 512MB     # ASSUMED
+    functions: {"*": 1}
+  - name: kafka-streams
+    efficiency: 0.8   # ASSUMED. Records are serialised at every state store and repartition.
+    latency: 10ms     # ASSUMED
+    restart: 20s      # ASSUMED. A rebalance of the consumer group.
+    memory: 128MB     # ASSUMED
+    functions: {"*": 1}

@@ -1,0 +1,225 @@
+#include "io/format/event_format.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/format/platform_format.hpp"
+#include "io/format/workload_format.hpp"
+#include "io/limits.hpp"
+
+namespace mscsim {
+namespace {
+
+struct EventKind {
+  std::string_view key;
+  std::string_view help;
+  Event::Action blank;
+};
+
+/// In the order of Event::Action.
+const std::vector<EventKind>& event_kinds() {
+  static const std::vector<EventKind> kinds{
+      {"submit", "Submits an application.", event::Submit{}},
+      {"stop", "Stops an application.", event::Stop{}},
+      {"move", "Moves all of an operator's replicas, overriding its pins.", event::Move{}},
+      {"rescale", "Fixes an operator's number of replicas.", event::Rescale{}},
+      {"replan", "Plans an application again, and adopts the plan whatever the moves cost.", event::Replan{}},
+      {"set_rate", "Replaces the rest of a source's schedule, for every application that shares it.", event::SetRate{}},
+      {"fail", "Takes down a site, a node or a link.", event::Fail{}},
+      {"recover", "Brings back a site, a node or a link.", event::Recover{}},
+      {"set_bandwidth", "Sets both directions of a link.", event::SetBandwidth{}},
+      {"resize", "Sets the size of a site's pool. Nodes beyond it are withdrawn as if they had failed.",
+       event::Resize{}}};
+  return kinds;
+}
+
+/// Declares the keys of each kind of action, and keeps the pair of sites that one names.
+struct ActionKeys {
+  Keys& keys;
+  const PlatformNames& names;
+  Node pair;
+
+  void application(std::string& name) const {
+    keys.require({"application"});
+    keys.name("application", name, "The application's name.");
+  }
+  void target(std::string& name, std::string& op) const {
+    application(name);
+    keys.require({"operator"});
+    keys.name("operator", op, "The operator's id.");
+  }
+  void component(Component& part) {
+    keys.position("site", part.site, names.sites, "The site.");
+    keys.integer("node", part.node, 0, limits::nodes.most, "Only this node of the site, counted from 0.");
+    pair = keys.nested("link", "pair", "The link between two sites, in place of 'site'.");
+  }
+
+  void operator()(event::Submit& /*submit*/) const {}
+  void operator()(event::Stop& stop) const { application(stop.application); }
+  void operator()(event::Replan& replan) const { application(replan.application); }
+  void operator()(event::Move& move) const {
+    target(move.application, move.op);
+    keys.position("site", move.site, names.sites, "Its new site.");
+    keys.position("engine", move.engine, names.engines, "Its new engine.");
+  }
+  void operator()(event::Rescale& rescale) const {
+    target(rescale.application, rescale.op);
+    keys.require({"parallelism"});
+    keys.integer("parallelism", rescale.parallelism, 1, limits::replicas.most, "Its new number of replicas.");
+  }
+  void operator()(event::SetRate& change) const {
+    target(change.application, change.op);
+    keys.require({"rate"});
+    keys.number("rate", change.rate, range::rate, "Records a second from now on.");
+  }
+  void operator()(event::Fail& fail) { component(fail.component); }
+  void operator()(event::Recover& recover) { component(recover.component); }
+  void operator()(event::SetBandwidth& change) {
+    keys.require({"between", "bandwidth"});
+    pair = keys.nested("between", "pair", "The link's two sites.");
+    keys.number("bandwidth", change.bandwidth, range::bandwidth, "Its new bandwidth.");
+  }
+  void operator()(event::Resize& resize) const {
+    keys.require({"site", "nodes"});
+    keys.position("site", resize.site, names.sites, "The site.");
+    keys.integer("nodes", resize.nodes, 0, limits::nodes.most, "The new size of its pool.");
+  }
+};
+
+Component* component_of(Event::Action& action) {
+  if (auto* fail = std::get_if<event::Fail>(&action)) return &fail->component;
+  if (auto* recover = std::get_if<event::Recover>(&action)) return &recover->component;
+  return nullptr;
+}
+
+/// Returns the application that the event submits, and the pair of sites that it names.
+std::pair<Node, Node> declare_event_keys(Keys& keys, Event& event, const PlatformNames& names,
+                                         std::vector<std::string_view>& given) {
+  keys.number("at", event.at, range::seconds, "Its time.");
+  const Node submit = keys.nested("submit", "application", event_kinds()[0].help);
+  if (submit) given.emplace_back("submit");
+  Node pair;
+  for (const EventKind& kind : std::span(event_kinds()).subspan(1)) {
+    keys.section(kind.key, kind.help, [&](Keys& inner) {
+      given.push_back(kind.key);
+      ActionKeys declare{inner, names};
+      std::visit(declare, event.action = kind.blank);
+      pair = declare.pair;
+    });
+  }
+  return {submit, pair};
+}
+
+std::vector<Component> failing_components(const FailuresDraft& draft, const Platform& platform,
+                                          const PlatformNames& names) {
+  std::vector<bool> chosen(platform.sites.size(), !draft.sites);
+  for (const Node site : draft.sites.items("sites")) chosen[read_position(site, "site", names.sites)] = true;
+  std::vector<Component> components;
+  for (int site = 0; site < count_of(chosen); ++site) {
+    if (chosen[site] && draft.of == Failing::sites) components.push_back({site});
+    if (!chosen[site] || draft.of != Failing::nodes) continue;
+    for (int node = 0; node < platform.sites[site].nodes; ++node) components.push_back({site, node});
+  }
+  for (const WanLink& link : platform.links) {
+    if (draft.of == Failing::links && (chosen[link.a] || chosen[link.b])) components.push_back({link.a, none, link.b});
+  }
+  return components;
+}
+
+}  // namespace
+
+void declare_event(Keys& keys) {
+  Event event;
+  std::vector<std::string_view> given;
+  keys.require({"at"});
+  declare_event_keys(keys, event, {}, given);
+}
+
+Event read_event(Node node, std::optional<double> at, const Experiment& experiment, const PlatformNames& names,
+                 Reading& reading) {
+  Event event{at.value_or(0), {}, node.where()};
+  std::vector<std::string_view> given;
+  Node submit;
+  Node pair;
+  read_keys(node, "event", [&](Keys& keys) {
+    if (!at) keys.require({"at"});
+    std::tie(submit, pair) = declare_event_keys(keys, event, names, given);
+  });
+  if (given.size() > 1)
+    node.fail(
+        fmt::format("an event does one thing, but this has {}; make an event of each", fmt::join(given, " and ")));
+  if (given.empty()) {
+    for (const EventKind& kind : event_kinds()) given.push_back(kind.key);
+    node.fail(fmt::format("the event does nothing; add one of {}", fmt::join(given, ", ")));
+  }
+  if (submit) event.action = event::Submit{read_application(submit, event.at, experiment, reading)};
+  if (Component* part = component_of(event.action)) {
+    if (pair ? part->site != none || part->node != none : part->site == none) {
+      node.fail(fmt::format("'{}' takes {{site: a}}, {{site: a, node: 0}} or {{link: [a, b]}}", given[0]));
+    }
+    if (pair) std::tie(part->site, part->peer) = read_site_pair(pair, "link", names);
+  }
+  if (auto* change = std::get_if<event::SetBandwidth>(&event.action))
+    std::tie(change->a, change->b) = read_site_pair(pair, "between", names);
+  return event;
+}
+
+std::string write_event(const Event& event, const PlatformNames& names) {
+  const auto pair_of = [&](int a, int b) {
+    return yaml_flow_list({yaml_text(names.sites[a]), yaml_text(names.sites[b])});
+  };
+  Event::Action action = event.action;
+  KeyWriter inner;
+  if (const auto* submit = std::get_if<event::Submit>(&action)) {
+    inner = write_application(submit->application);
+    inner.remove("submit");
+    inner.add("graph", GraphWriter().write(*submit->application.graph, false).flow());
+  } else if (const Component* part = component_of(action); part != nullptr && part->peer != none) {
+    inner.add("link", pair_of(part->site, part->peer));
+  } else {
+    if (const auto* change = std::get_if<event::SetBandwidth>(&action))
+      inner.add("between", pair_of(change->a, change->b));
+    std::visit(ActionKeys{inner, names}, action);
+  }
+  return fmt::format("{{at: {}, {}: {}}}", yaml_number(event.at), event_kinds()[action.index()].key, inner.flow());
+}
+
+void declare_failures(Keys& keys, FailuresDraft& draft) {
+  static const Keys::Names kinds{"nodes", "sites", "links"};
+  keys.require({"of", "mtbf", "mttr"});
+  keys.choice("of", draft.of, kinds, "What fails, each on its own.");
+  draft.sites = keys.nested("sites", "text[]", "Only these sites, their nodes, or the links that touch them.");
+  keys.number("mtbf", draft.process.mtbf, range::seconds.positive(),
+              "The mean time from a repair to the next failure; exponential.");
+  keys.number("mttr", draft.process.mttr, range::seconds.positive(), "The mean time to repair; exponential.");
+  keys.number("start", draft.process.start, range::seconds, "Nothing fails before this.");
+  keys.number("end", draft.process.end, range::seconds.or_unlimited(), "Nothing fails after this.");
+}
+
+std::vector<Event> read_failures(Node list, const Experiment& experiment, const PlatformNames& names) {
+  std::vector<Event> events;
+  std::uint64_t rule = 0;
+  for (const Node item : list.items("failures")) {
+    FailuresDraft draft;
+    read_keys(item, "failures", [&](Keys& keys) { declare_failures(keys, draft); });
+    FailureProcess& process = draft.process;
+    process.end = std::min(process.end, experiment.duration);
+    const auto components = failing_components(draft, experiment.platform, names);
+    if (components.empty()) item.fail("the platform has nothing of this kind to fail; check 'of' and 'sites'");
+    const double each = 2 * (process.end - process.start) / (process.mtbf + process.mttr);
+    limits::events.check(count_of(events) + count_of(components) * std::max(each, 1.0), item.where());
+    for (const Component& part : components) {
+      const std::string label = fmt::format("failures {} {} {}", names.sites[part.site], part.node,
+                                            part.peer == none ? "" : names.sites[part.peer]);
+      for (const Outage& outage : draw_outages(process, Random(experiment.seed, label, rule))) {
+        events.push_back({outage.start, event::Fail{part}, item.where()});
+        if (outage.end <= experiment.duration) events.push_back({outage.end, event::Recover{part}, item.where()});
+      }
+    }
+    ++rule;
+  }
+  return events;
+}
+
+}  // namespace mscsim

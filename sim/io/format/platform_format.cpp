@@ -1,0 +1,290 @@
+#include "io/format/platform_format.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "io/limits.hpp"
+#include "io/text/text_file.hpp"
+
+namespace mscsim {
+namespace {
+
+bool is_xml(Node path) { return lower_case(path.text()).ends_with(".xml"); }
+
+/// What tells an item of a platform's lists from the others: its name, or its sites in order.
+std::string identity_of(Node item) {
+  if (item["between"]) return to_json(item["between"]);
+  return std::string(item.is_scalar() ? item.text() : item["name"].text());
+}
+
+/// `changes` laid over `base`: maps key by key, and sites and links one by one.
+Node overlay(Node base, Node changes, std::string_view key, Documents& documents) {
+  if (base.is_map() && changes.is_map()) {
+    for (int entry = 0; entry < changes.entries(); ++entry) {
+      const Node name = changes.key(entry);
+      base = documents.with(base, name, overlay(base[name.text()], changes.value(entry), name.text(), documents));
+    }
+    return base;
+  }
+  if (!base.is_list() || !changes.is_list() || (key != "sites" && key != "links")) return changes;
+  std::vector<Node> items(base.children().begin(), base.children().end());
+  std::map<std::string, std::size_t> unchanged;
+  for (std::size_t i = 0; i < items.size(); ++i) unchanged.emplace(identity_of(items[i]), i);
+  for (const Node change : changes.children()) {
+    if (const auto same = unchanged.extract(identity_of(change))) {
+      items[same.mapped()] = overlay(items[same.mapped()], change, "", documents);
+    } else {
+      items.push_back(change);
+    }
+  }
+  return documents.list(items, changes);
+}
+
+class PlatformBuilder {
+ public:
+  PlatformBuilder(Node node, Reading& reading) : node_(node), reading_(reading) {}
+
+  Platform build() {
+    read_keys(node_, "platform", [&](Keys& keys) {
+      declare_platform(keys, platform_, parts_);
+      keys.require({"capacity"});
+    });
+    if (parts_.file) describe_xml();
+    read_engines();
+    read_sites();
+    read_links();
+    if (parts_.regions) keep_regions();
+    check_sites();
+    if (!parts_.file) platform_.topology = shortest_routes(platform_);
+    if (parts_.file) price_routes();
+    return std::move(platform_);
+  }
+
+ private:
+  void describe_xml() {
+    for (const Node fixed : {parts_.links, parts_.regions, parts_.matrix}) {
+      if (fixed) fixed.fail("an XML platform brings its own sites and links; change them there");
+    }
+    const std::string path = absolute_path(reading_.open(parts_.file));
+    if (!reading_.context.describe_xml)
+      parts_.file.fail("XML platforms cannot be read here; use mscsim::read_context()");
+    Platform described = reading_.context.describe_xml(path);
+    platform_.sites = std::move(described.sites);
+    platform_.topology = std::move(described.topology);
+    platform_.xml_file = described.xml_file.empty() ? path : described.xml_file;
+    for (Site& site : platform_.sites) site.where = parts_.file.where();
+  }
+
+  void price_routes() {
+    Topology& topology = platform_.topology;
+    for (int route = 0; route < count_of(topology.routes); ++route) {
+      const int from = route / topology.sites;
+      if (from != route % topology.sites) topology.routes[route].egress_price = platform_.sites[from].egress_price;
+    }
+  }
+
+  void read_engine_keys(Node node, Engine& engine) {
+    EngineParts parts;
+    read_keys(node, "engine", [&](Keys& keys) { parts = declare_engine(keys, engine); });
+    if (!parts.functions) return;
+    if (!parts.functions.is_map())
+      parts.functions.fail("'functions' must map names to cost factors, as in {join: 1.5, \"*\": 1}");
+    engine.functions.clear();
+    for (int entry = 0; entry < parts.functions.entries(); ++entry) {
+      const std::string function = read_name(parts.functions.key(entry), "functions");
+      engine.functions[function] = range::number.positive().read(parts.functions.value(entry), function);
+    }
+  }
+
+  Engine read_engine(Node item) {
+    Engine engine;
+    const Node preset = item.is_scalar() ? item : item["preset"];
+    const auto presets =
+        reading_.documents.load(resolve_path("", "bundled:platforms/engines.yaml"))["engines"].children();
+    std::vector<std::string> names;
+    for (const Node known : presets) names.emplace_back(known["name"].text());
+    const auto position =
+        preset ? read_position(preset, "preset", names) : std::ranges::find(names, item["name"].text()) - names.begin();
+    if (position < count_of(names)) read_engine_keys(presets[position], engine);
+    if (!item.is_scalar()) read_engine_keys(item, engine);
+    return engine;
+  }
+
+  void read_engines() {
+    if (!parts_.engines.items("engines").empty()) platform_.engines.clear();
+    limits::engines.check(parts_.engines.children().size(), parts_.engines.where());
+    for (const Node item : parts_.engines.children()) {
+      if (!item) item.fail("an engine is missing here; name a preset, such as flink");
+      Engine engine = read_engine(item);
+      if (platform_.find_engine(engine.name) != none)
+        item.fail("duplicate engine " + in_quotes(engine.name) + "; rename one");
+      platform_.engines.push_back(std::move(engine));
+    }
+    names_.engines = names_of(platform_.engines);
+  }
+
+  void read_offers(Node list, Site& site) const {
+    if (!list) return;
+    site.engines.clear();
+    for (const Node item : list.items("engines")) {
+      EngineOffer offer;
+      const Node name = item.is_map() ? item["name"] : item;
+      if (name.is_scalar() && platform_.find_engine(name.text()) == none) {
+        name.fail(fmt::format("the platform has no engine {}; add it to the platform's 'engines', or {}",
+                              name.describe(), suggest(name.text(), names_.engines)));
+      }
+      offer.engine = platform_.find_engine(name.text());
+      if (!item.is_scalar())
+        read_keys(item, "a site's engine", [&](Keys& keys) { declare_engine_offer(keys, offer, names_); });
+      if (offer.slots != std::floor(offer.slots)) item["slots"].fail("'slots' must be a whole number");
+      if (std::ranges::count(site.engines, offer.engine, &EngineOffer::engine) > 0)
+        item.fail("the site offers this engine twice; remove one");
+      site.engines.push_back(offer);
+    }
+  }
+
+  void change_site(Node node, Site& site, Node (*declare)(Keys&, Site&)) const {
+    Node offers;
+    read_keys(node, "site", [&](Keys& keys) { offers = declare(keys, site); });
+    read_offers(offers, site);
+    for (const Node fixed : {node["nodes"], node["lan"]}) {
+      if (fixed && parts_.file) fixed.fail("an XML platform brings its own nodes and networks; change them there");
+    }
+  }
+
+  void apply_defaults(Site& site) const {
+    site.engines.clear();
+    for (int engine = 0; engine < count_of(platform_.engines); ++engine) site.engines.push_back({engine});
+    change_site(parts_.site_defaults, site, declare_site_properties);
+  }
+
+  void read_sites() {
+    for (Site& site : platform_.sites) apply_defaults(site);
+    limits::sites.check(parts_.sites.items("sites").size(), parts_.sites.where());
+    std::set<std::string_view> given;
+    for (const Node item : parts_.sites.children()) {
+      if (!item.is_map()) item.fail("a site must be a map such as {name: brest, nodes: 8}, not " + item.describe());
+      const Node name = item["name"];
+      if (!given.insert(name.text()).second) item.fail("duplicate site " + name.describe() + "; rename one");
+      int site = parts_.file && name ? read_position(name, "site", names_of(platform_.sites))
+                                     : platform_.find_site(name.text());
+      if (site == none) {
+        site = count_of(platform_.sites);
+        apply_defaults(platform_.sites.emplace_back());
+      }
+      platform_.sites[site].where = item.where();
+      change_site(item, platform_.sites[site], declare_site);
+    }
+    if (platform_.sites.empty()) node_.fail("the platform has no site; add 'sites: [{name: a, nodes: 4}]'");
+    names_.sites = names_of(platform_.sites);
+  }
+
+  /// A link that is listed changes the one from the matrix, if there is one.
+  void read_links() {
+    std::map<std::pair<int, int>, std::size_t> positions;
+    for (const WanLink& link : platform_.links) positions.emplace(std::minmax(link.a, link.b), positions.size());
+    std::set<std::size_t> listed;
+    for (const Node item : parts_.links.items("links")) {
+      if (!item.is_map())
+        item.fail("a link must be a map such as {between: [a, b], bandwidth: 1Gbps}, not " + item.describe());
+      WanLink given;
+      read_keys(item, "link", [&](Keys& keys) { declare_link(keys, given); });
+      std::tie(given.a, given.b) = read_site_pair(item["between"], "between", names_);
+      const auto [position, fresh] = positions.emplace(std::minmax(given.a, given.b), platform_.links.size());
+      if (fresh && !item["bandwidth"]) item.fail("link has no 'bandwidth'; add it");
+      if (fresh) platform_.links.push_back(given);
+      WanLink& link = platform_.links[position->second];
+      if (!listed.insert(position->second).second) {
+        item.fail(
+            fmt::format("duplicate link: links are full duplex, and {}; remove one, or name the sites in the same "
+                        "order to change another file's",
+                        link.where.prefix("these sites have one")));
+      }
+      if (link.a != given.a)
+        link = {link.b,           link.a,         link.bandwidth_back.value_or(link.bandwidth),
+                link.latency,     link.bandwidth, link.egress_price_back,
+                link.egress_price};
+      if (item["bandwidth"]) link.bandwidth_back.reset();
+      read_keys(item, "link", [&](Keys& keys) { declare_link(keys, link); });
+      link.where = item.where();
+    }
+  }
+
+  void keep_regions() {
+    std::vector<int> kept(platform_.sites.size(), none);
+    std::vector<Site> sites;
+    for (const Node pattern : parts_.regions.items("regions")) {
+      bool matched = false;
+      for (int site = 0; site < count_of(kept); ++site) {
+        if (!matches_pattern(pattern.text(), names_.sites[site])) continue;
+        matched = true;
+        if (kept[site] != none) continue;
+        kept[site] = count_of(sites);
+        sites.push_back(platform_.sites[site]);
+      }
+      if (!matched)
+        pattern.fail(
+            fmt::format("no region matches {}; {}", pattern.describe(), suggest(pattern.text(), names_.sites)));
+    }
+    if (sites.empty()) parts_.regions.fail("'regions' is empty; name at least one");
+    platform_.sites = std::move(sites);
+    for (WanLink& link : platform_.links) std::tie(link.a, link.b) = std::pair(kept[link.a], kept[link.b]);
+    std::erase_if(platform_.links, [](const WanLink& link) { return link.a == none || link.b == none; });
+  }
+
+  void check_sites() const {
+    limits::sites.check(platform_.sites.size(), node_.where());
+    double nodes = 0;
+    for (const Site& site : platform_.sites) {
+      limits::nodes.check(nodes += site.nodes, site.where);
+      if (site.busy_watts < site.idle_watts) {
+        throw InputError(site.where, "site " + in_quotes(site.name) +
+                                         " has 'busy_watts' below 'idle_watts'; give the power at full load");
+      }
+    }
+  }
+
+  Node node_;
+  Reading& reading_;
+  Platform platform_;
+  PlatformParts parts_;
+  PlatformNames names_;
+};
+
+}  // namespace
+
+std::pair<int, int> read_site_pair(Node node, std::string_view key, const PlatformNames& names) {
+  if (!node.is_list() || node.children().size() != 2)
+    node.fail(fmt::format("'{}' must name two sites, as in [a, b]", key));
+  const int a = read_position(node.children()[0], "site", names.sites);
+  const int b = read_position(node.children()[1], "site", names.sites);
+  if (a == b) node.fail(fmt::format("'{}' names one site twice; a site's own network is its 'lan'", key));
+  return {a, b};
+}
+
+int find_link(const Platform& platform, int a, int b) {
+  const auto found = std::ranges::find_if(
+      platform.links, [&](const WanLink& link) { return std::minmax(link.a, link.b) == std::minmax(a, b); });
+  return found == platform.links.end() ? none : static_cast<int>(found - platform.links.begin());
+}
+
+Node follow_platform(Node value, Reading& reading) {
+  Documents& documents = reading.documents;
+  if (is_xml(value)) return documents.with({}, documents.scalar("file", value), value);
+  Node platform = reading.follow(value);
+  for (int depth = 0; platform["file"].is_scalar() && !is_xml(platform["file"]); ++depth) {
+    if (depth == limits::nesting.most)
+      platform["file"].fail("platform files include one another in a circle; remove a 'file'");
+    const Node base = reading.follow(platform["file"]);
+    platform = documents.with(overlay(base, platform, "", documents), documents.scalar("file", value), base["file"]);
+  }
+  return platform;
+}
+
+Platform read_platform(Node value, Reading& reading) {
+  return PlatformBuilder(follow_platform(value, reading), reading).build();
+}
+
+}  // namespace mscsim

@@ -1,0 +1,144 @@
+#include "io/format/platform_format.hpp"
+#include "io/limits.hpp"
+
+namespace mscsim {
+namespace {
+
+std::string engine_to_yaml(Engine engine) {
+  KeyWriter keys;
+  declare_engine(keys, engine);
+  std::string functions;
+  for (const auto& [function, factor] : engine.functions) {
+    functions.append(functions.empty() ? "" : ", ")
+        .append(yaml_text(function))
+        .append(": ")
+        .append(yaml_number(factor));
+  }
+  keys.add("functions", "{" + functions + "}");
+  return keys.flow();
+}
+
+std::string site_to_yaml(Site site, const PlatformNames& names, bool from_xml) {
+  KeyWriter keys;
+  declare_site(keys, site);
+  if (from_xml) {
+    keys.remove("nodes");
+    keys.remove("lan");
+  }
+  std::vector<std::string> offers;
+  for (EngineOffer& offer : site.engines) {
+    KeyWriter offer_keys;
+    declare_engine_offer(offer_keys, offer, names);
+    offers.push_back(offer_keys.flow());
+  }
+  keys.add("engines", yaml_flow_list(offers));
+  return keys.flow();
+}
+
+}  // namespace
+
+void declare_platform(Keys& keys, Platform& platform, PlatformParts& parts) {
+  declare_preamble(keys);
+  parts.file = keys.nested("file", "path",
+                           "A platform to start from, in this format or SimGrid's XML. The other keys change it.");
+  keys.number("capacity", platform.capacity, range::number.positive(), "Work units a second of every node.");
+  keys.number("boot", platform.boot, range::seconds, "The time to start a node.");
+  keys.number("restart", platform.restart, range::seconds, "The time to restart a replica after a move or a failure.");
+  keys.number("detection", platform.detection, range::seconds, "The time before the controller learns of a failure.");
+  keys.number("checkpoint", platform.checkpoint, range::seconds, "The time between checkpoints; 0 loses no progress.");
+  keys.section("broker", "What an edge between two engines passes through.", [&](Keys& broker) {
+    broker.number("latency", platform.broker.latency, range::seconds, "What it adds to a record's latency.");
+    broker.number("cost", platform.broker.cost, range::number, "Work units to write a record, and again to read it.");
+  });
+  parts.regions = keys.nested("regions", "text[]", "Keeps only these sites, given by name or pattern.");
+  parts.engines = keys.nested("engines", "engine_or_name[]",
+                              "Its engines, each a map or the name of a preset. By default one neutral engine.");
+  parts.site_defaults = keys.nested("site_defaults", "site_properties", "Keys for every site that does not give them.");
+  parts.sites =
+      keys.nested("sites", "site[]", "Its sites. Beside 'file' or 'matrix', changes to the sites of those names.");
+  parts.links = keys.nested("links", "link[]", "Its full-duplex links. Routes take the shortest latency.");
+}
+
+EngineParts declare_engine(Keys& keys, Engine& engine) {
+  keys.require({"name"});
+  keys.name("name", engine.name, "Its name.");
+  const Node preset =
+      keys.nested("preset", "text",
+                  "The preset to start from: flink, spark or kafka-streams. By default the one of its name, if any.");
+  keys.number("efficiency", engine.efficiency, range::number.positive(), "Divides the load of its operators.");
+  keys.number("latency", engine.latency, range::seconds, "What a record waits each time it enters the engine.");
+  keys.number("restart", engine.restart, range::seconds, "Replaces the platform's restart time.");
+  keys.number("memory", engine.memory, range::bytes, "What each replica needs on top of its own.");
+  return {
+      preset,
+      keys.nested("functions", "number{}",
+                  "The functions that it implements, each with a factor on its cost. \"*\" stands for all others.")};
+}
+
+void declare_engine_offer(Keys& keys, EngineOffer& offer, const PlatformNames& names) {
+  keys.require({"name"});
+  keys.position("name", offer.engine, names.engines, "One of the platform's engines.");
+  keys.number("slots", offer.slots, range::number.or_unlimited(), "The most replicas that it runs at this site.");
+  keys.number("memory", offer.memory, range::bytes.or_unlimited(), "The memory that they share.");
+}
+
+Node declare_site_properties(Keys& keys, Site& site) {
+  keys.integer("nodes", site.nodes, 0, limits::nodes.most, "The size of its pool.");
+  keys.section("lan", "The network between its nodes.", [&](Keys& lan) {
+    lan.number("bandwidth", site.lan_bandwidth, range::bandwidth, "Into, and out of, each node.");
+    lan.number("latency", site.lan_latency, range::seconds, "From node to node.");
+  });
+  keys.number("node_memory", site.node_memory, range::bytes.or_unlimited(), "The memory of a node.");
+  keys.number("node_price", site.node_price, range::number, "Money an hour for an allocated node.");
+  keys.number("egress_price", site.egress_price, range::number, "Money a gigabyte that leaves the site.");
+  keys.number("idle_watts", site.idle_watts, range::number, "The power of an allocated node at rest.");
+  keys.number("busy_watts", site.busy_watts, range::number, "The power of a node at full load.");
+  return keys.nested("engines", "offer_or_name[]", "The engines that it offers; by default all, without limits.");
+}
+
+Node declare_site(Keys& keys, Site& site) {
+  keys.require({"name"});
+  keys.name("name", site.name, "Its name.");
+  return declare_site_properties(keys, site);
+}
+
+Node declare_link(Keys& keys, WanLink& link) {
+  keys.require({"between"});
+  const Node between = keys.nested("between", "pair", "Its two sites.");
+  keys.number("bandwidth", link.bandwidth, range::bandwidth, "In each direction. A new link needs it.");
+  keys.number("latency", link.latency, range::seconds, "One way.");
+  keys.number("bandwidth_back", link.bandwidth_back, range::bandwidth,
+              "From the second site to the first, if that differs.");
+  keys.number("egress_price", link.egress_price, range::number,
+              "Replaces the first site's price on traffic to the second.");
+  keys.number("egress_price_back", link.egress_price_back, range::number,
+              "Replaces the second site's price on traffic to the first.");
+  return between;
+}
+
+KeyWriter write_platform(const Platform& platform) {
+  Platform copy{platform.capacity, platform.boot, platform.restart, platform.detection, platform.checkpoint};
+  copy.broker = platform.broker;
+  const PlatformNames names(platform);
+  KeyWriter keys;
+  if (!platform.xml_file.empty()) keys.add("file", yaml_text(platform.xml_file));
+  PlatformParts unused;
+  declare_platform(keys, copy, unused);
+  std::vector<std::string> items;
+  for (const Engine& engine : platform.engines) items.push_back(engine_to_yaml(engine));
+  keys.add("engines", yaml_block_list(items));
+  items.clear();
+  for (const Site& site : platform.sites) items.push_back(site_to_yaml(site, names, !platform.xml_file.empty()));
+  keys.add("sites", yaml_block_list(items));
+  items.clear();
+  for (WanLink link : platform.links) {
+    KeyWriter link_keys;
+    link_keys.add("between", yaml_flow_list({yaml_text(names.sites[link.a]), yaml_text(names.sites[link.b])}));
+    declare_link(link_keys, link);
+    items.push_back(link_keys.flow());
+  }
+  if (!items.empty()) keys.add("links", yaml_block_list(items));
+  return keys;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "io/format/reading.hpp"
+#include "io/text/keys.hpp"
+#include "io/text/timestamps.hpp"
+
+namespace mscsim {
+
+enum class TraceValues : std::uint8_t { counts, rates };
+enum class TraceGaps : std::uint8_t { hold, zero };
+
+/// How a table of times and values becomes rates.
+struct TraceOptions {
+  TraceValues values = TraceValues::rates;
+  std::string time_column;
+  std::string value_column;
+  TimeFormat time;
+  TraceGaps gaps = TraceGaps::hold;
+  std::optional<double> bucket;
+  double skip = 0;
+  double scale = 1;
+};
+
+/// Returns the trace's path.
+Node declare_trace(Keys& keys, TraceOptions& options);
+
+/// Steps from time 0, one for each change of rate. Adds to `warnings`.
+std::vector<RateStep> trace_steps(const CsvTable& table, const TraceOptions& options,
+                                  std::vector<std::string>& warnings);
+
+/// A number, a list of steps or a trace.
+RateSchedule read_rate(Node node, Reading& reading);
+RateSchedule scaled_rate(const RateSchedule& rate, double factor, const Location& where, Reading& reading);
+std::string rate_to_yaml(const RateSchedule& rate);
+
+}  // namespace mscsim

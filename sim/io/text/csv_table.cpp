@@ -1,0 +1,219 @@
+#include "io/text/csv_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+#include <span>
+
+#include "io/limits.hpp"
+#include "io/text/quantity.hpp"
+#include "io/text/text_file.hpp"
+#include "model/ids.hpp"
+
+namespace mscsim {
+namespace {
+
+constexpr int sampled_rows = 200;
+
+/// The first separator, in order of how rarely it is part of a value, that most of the first lines hold.
+char detect_separator(std::string_view text) {
+  constexpr std::string_view candidates = "\t;|, ";
+  std::array<int, candidates.size()> lines_with{};
+  for (int lines = 0; lines < sampled_rows && !text.empty(); ++lines) {
+    const std::string_view line = trim(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(text.size() - 1, text.find('\n')) + 1);
+    if (line.starts_with('#')) continue;
+    std::array<bool, candidates.size()> found{};
+    bool quoted = false;
+    for (const char c : line) {
+      quoted ^= c == '"';
+      if (const std::size_t i = candidates.find(c); !quoted && i != std::string_view::npos) found[i] = true;
+    }
+    for (std::size_t i = 0; i < found.size(); ++i) lines_with[i] += found[i] ? 1 : 0;
+  }
+  const int most = std::ranges::max(lines_with);
+  const auto* const first = std::ranges::find_if(lines_with, [&](int lines) { return 2 * lines > most; });
+  return most == 0 ? ',' : candidates[first - lines_with.begin()];
+}
+
+std::string letters_of(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
+  return letters;
+}
+
+bool looks_numeric(std::string_view cell) {
+  return cell.find_first_of("0123456789") != cell.npos && cell.find_first_not_of("0123456789+-.,eE '") == cell.npos;
+}
+
+/// The number, if the cell spells one with this decimal mark and nothing but groups of three before it.
+std::optional<double> number_with(std::string_view cell, char decimal) {
+  if (decimal == '.') {
+    if (const auto plain = parse_number(cell)) return plain;
+  }
+  const std::array<std::string_view, 6> groupers{
+      decimal == '.' ? "," : ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99"};
+  std::string digits;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    const auto* const grouper =
+        std::ranges::find_if(groupers, [&](auto mark) { return cell.substr(i).starts_with(mark); });
+    if (grouper == groupers.end()) {
+      digits += cell[i] == decimal ? '.' : cell[i];
+      continue;
+    }
+    const std::string_view rest = cell.substr(i + grouper->size());
+    const bool first_group = digits.size() == i;
+    if (std::min(rest.size(), rest.find_first_not_of("0123456789")) != 3 || digits.empty() || digits[0] == '0' ||
+        digits.find('.') != std::string::npos || (first_group && i > (digits[0] == '-' ? 4 : 3))) {
+      return std::nullopt;
+    }
+    i += grouper->size() - 1;
+  }
+  return parse_number(digits);
+}
+
+}  // namespace
+
+CsvTable CsvTable::read(const std::string& path) { return {read_text_file(path), path}; }
+
+CsvTable::CsvTable(std::string text, const std::string& name)
+    : text_(std::make_unique<std::string>(std::move(text))), file_(Location::in(name).file) {
+  if (!text_->ends_with('\n')) *text_ += '\n';
+  const bool declared = text_->starts_with("sep=") && text_->find('\n') == 5;
+  separator_ = declared ? (*text_)[4] : detect_separator(*text_);
+  split(declared ? 5 : 0);
+  find_header();
+}
+
+void CsvTable::split(std::size_t start) {
+  std::string& text = *text_;
+  int line = 1;
+  for (std::size_t at = start; at < text.size(); ++line) {
+    if (text[at] == '#' && text[at + 1] != separator_) {
+      at = text.find('\n', at) + 1;
+      continue;
+    }
+    Row row{static_cast<std::uint32_t>(cells_.size()), 0, line};
+    for (bool more = true; more; more = text[at++] != '\n') {
+      while (text[at] == ' ') ++at;
+      const std::size_t begin = at;
+      std::size_t end = at;
+      if (text[at] == '"') {  // Unquoted in place.
+        for (++at; text[at] != '"' || text[++at] == '"'; text[end++] = text[at++]) {
+          if (at + 1 == text.size())
+            throw InputError({file_, row.line}, "a quote opens here and never closes; close it");
+          if (text[at] == '\n') ++line;
+        }
+      }
+      while (text[at] != separator_ && text[at] != '\n') text[end++] = text[at++];
+      if (std::ssize(cells_) >= limits::cells.most) limits::cells.refuse({file_, line});
+      cells_.push_back(trim(std::string_view(text).substr(begin, end - begin)));
+      if (!cells_.back().empty()) row.size = static_cast<int>(cells_.size() - row.first);
+    }
+    cells_.resize(row.first + row.size);
+    if (row.size > 0) rows_.push_back(row);
+  }
+}
+
+/// Data starts at the first row that has a number and about the usual width. Its header is the widest row above.
+void CsvTable::find_header() {
+  const auto cells_of = [&](const Row& row) { return std::span(cells_).subspan(row.first, row.size); };
+  const auto has_number = [&](const Row& row) { return std::ranges::any_of(cells_of(row), looks_numeric); };
+  std::map<int, int> rows_of_width;
+  for (int row = 0; row < std::min(rows(), sampled_rows); ++row)
+    rows_of_width[rows_[row].size] += has_number(rows_[row]) ? 1 : 0;
+  int usual = 0;
+  for (int most = 1; const auto& [width, count] : rows_of_width) {
+    if (count >= most) std::tie(usual, most) = std::pair(width, count);
+  }
+  if (usual == 0) throw InputError({file_}, "the table has no row of numbers; check that it is the right file");
+  auto data =
+      std::ranges::find_if(rows_, [&](const Row& row) { return has_number(row) && row.size >= std::min(usual, 2); });
+  const auto is_header = [&](const Row& row) {
+    // A row such as "2024-01-01 00:00,null" is data that has no number yet.
+    return std::ranges::none_of(cells_of(row), [](std::string_view cell) {
+      return cell.size() >= 4 &&
+             std::ranges::count_if(cell, [](unsigned char c) { return std::isdigit(c) != 0; }) * 2 > std::ssize(cell);
+    });
+  };
+  auto top = rows_.end();
+  for (auto row = rows_.begin(); row != data; ++row) {
+    if (row->size >= (top == rows_.end() ? std::min(usual, 2) : top->size) && is_header(*row)) top = row;
+  }
+  if (top != rows_.end()) {
+    header_.assign(cells_of(*top).begin(), cells_of(*top).end());
+    data = top + 1;
+  }
+  rows_.erase(rows_.begin(), data);
+  std::erase_if(rows_, [&](const Row& row) { return std::ranges::equal(cells_of(row), header_); });
+  columns_ = header_.empty() ? usual : count_of(header_);
+  for (const Row& row : rows_) {
+    if (row.size <= columns_) continue;
+    throw InputError({file_, row.line},
+                     fmt::format("this row has {} cells, but the table has {} columns; quote cells that hold a '{}'",
+                                 row.size, columns_, separator_));
+  }
+}
+
+int CsvTable::find_column(std::string_view name) const {
+  int found = none;
+  for (int column = 0; column < count_of(header_); ++column) {
+    if (letters_of(header_[column]) != letters_of(name)) continue;
+    if (found != none) throw InputError({file_}, "two columns are called " + in_quotes(name) + "; rename one");
+    found = column;
+  }
+  return found;
+}
+
+int CsvTable::column(std::string_view name) const {
+  const int found = find_column(name);
+  if (found != none) return found;
+  throw InputError({file_}, fmt::format("no column is called {}; {}", in_quotes(name),
+                                        header_.empty() ? "add a header row" : suggest(name, header_)));
+}
+
+std::string_view CsvTable::cell(int row, int column) const {
+  return column < rows_[row].size ? cells_[rows_[row].first + column] : std::string_view();
+}
+
+bool CsvTable::is_gap(std::string_view cell) {
+  if (cell.size() > 4 || (!cell.empty() && std::isdigit(cell[0] & 0xFF) != 0)) return false;
+  constexpr std::array<std::string_view, 11> words{"",     "null", "na", "n/a", "#n/a", "nan",
+                                                   "none", "nil",  "-",  "\\n", "—"};
+  return std::ranges::count(words, lower_case(cell)) > 0;
+}
+
+DecimalMark CsvTable::detect_mark(int column) const {
+  int doubtful = none;
+  for (int row = 0; row < rows(); ++row) {
+    const std::string_view text = cell(row, column);
+    if (text.find_first_of(".,") == text.npos) continue;
+    const bool point = number_with(text, '.').has_value();
+    if (point != number_with(text, ',').has_value()) return point ? DecimalMark::point : DecimalMark::comma;
+    // Only where semicolons separate cells is a point likely to mark thousands.
+    if (point && doubtful == none && (separator_ == ';' || text.find(',') != text.npos)) doubtful = row;
+  }
+  if (doubtful == none) return DecimalMark::point;
+  throw InputError(where(doubtful), in_quotes(cell(doubtful, column)) +
+                                        " could have decimals or thousands; save the numbers without thousands "
+                                        "separators, or say which with 'decimal: point' or 'decimal: comma'");
+}
+
+std::vector<std::optional<double>> CsvTable::numbers(int column, DecimalMark mark) const {
+  const char decimal = (mark == DecimalMark::detect ? detect_mark(column) : mark) == DecimalMark::point ? '.' : ',';
+  std::vector<std::optional<double>> values(rows_.size());
+  for (int row = 0; row < rows(); ++row) {
+    const std::string_view text = cell(row, column);
+    if (is_gap(text) || (values[row] = number_with(text, decimal))) continue;
+    throw InputError(
+        where(row),
+        fmt::format("{} in column {} is not a number like 1234{}5; correct it, or leave it empty", in_quotes(text),
+                    header_.empty() ? std::to_string(column + 1) : in_quotes(header_[column]), decimal));
+  }
+  return values;
+}
+
+}  // namespace mscsim

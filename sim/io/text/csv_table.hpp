@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/error.hpp"
+
+namespace mscsim {
+
+enum class DecimalMark : std::uint8_t { detect, point, comma };
+
+/// A table of numbers as spreadsheets and scripts save it: cells between commas, semicolons, tabs, pipes or spaces,
+/// quoted or not, perhaps under title rows and among blank rows, comments and repeated headers. Throws InputError.
+class CsvTable {
+ public:
+  static CsvTable read(const std::string& path);
+  /// `text` is UTF-8 with LF line ends, and `name` stands for it in messages.
+  CsvTable(std::string text, const std::string& name);
+
+  /// The columns' names as written; empty if the table starts with data.
+  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+  [[nodiscard]] int columns() const { return columns_; }
+  [[nodiscard]] int rows() const { return static_cast<int>(rows_.size()); }
+
+  /// The column with this name, whatever its case, spaces and punctuation; or `none`.
+  [[nodiscard]] int find_column(std::string_view name) const;
+  /// The same, but a missing column is an error.
+  [[nodiscard]] int column(std::string_view name) const;
+
+  /// Trimmed, and empty beyond the end of a short row.
+  [[nodiscard]] std::string_view cell(int row, int column) const;
+  [[nodiscard]] Location where(int row) const { return {file_, rows_[row].line}; }
+
+  /// A column's numbers, with nothing for the gaps. The column as a whole tells whether "1,234" has decimals or
+  /// thousands; if it does not, and `mark` does not either, that is an error.
+  [[nodiscard]] std::vector<std::optional<double>> numbers(int column, DecimalMark mark = DecimalMark::detect) const;
+  /// Whether a cell is empty or says null, NA, NaN or the like.
+  static bool is_gap(std::string_view cell);
+
+ private:
+  struct Row {
+    std::uint32_t first = 0;  ///< Position in `cells_`.
+    int size = 0;
+    int line = 0;
+  };
+  void split(std::size_t start);
+  void find_header();
+  [[nodiscard]] DecimalMark detect_mark(int column) const;
+
+  std::unique_ptr<std::string> text_;  ///< On the heap, so that the cells survive a move.
+  std::shared_ptr<const std::string> file_;
+  char separator_ = ',';
+  std::vector<std::string_view> cells_;
+  std::vector<Row> rows_;
+  std::vector<std::string> header_;
+  int columns_ = 0;
+};
+
+}  // namespace mscsim

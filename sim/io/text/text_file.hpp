@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace mscsim {
+
+/// A file's text, through `decode_text`. Throws InputError.
+std::string read_text_file(const std::string& path);
+
+/// UTF-8 with LF line ends, from UTF-8, from UTF-16 with a byte order mark, or else from Windows-1252.
+std::string decode_text(std::string bytes, const std::string& name);
+
+/// Writes a whole file, or throws and leaves any earlier one as it was.
+void write_text_file(const std::string& path, std::string_view text);
+
+/// `path` as a file in `folder` means it. "bundled:platforms/x.yaml" is a file of `data_directory`.
+std::string resolve_path(const std::string& folder, std::string_view path);
+std::string folder_of(const std::string& path);
+/// The file's name without its folder and extension.
+std::string stem_of(const std::string& path);
+std::string absolute_path(const std::string& path);
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+/// The text in single quotes for a message, shortened if it is long.
+std::string in_quotes(std::string_view text);
+/// Whether `text` fits a pattern in which * stands for any run of characters.
+bool matches_pattern(std::string_view pattern, std::string_view text);
+
+}  // namespace mscsim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/text/keys.hpp"
+
+namespace mscsim {
+
+/// A number that reads back exactly.
+std::string yaml_number(double value);
+/// Text, quoted only if it has to be.
+std::string yaml_text(std::string_view text);
+
+/// Writes declared keys as the entries of a YAML map. The caller adds the nested ones.
+class KeyWriter final : public Keys {
+ public:
+  using Keys::integer;
+  using Keys::name;
+  using Keys::number;
+  void number(Text key, double& value, Range range, Text help) override;
+  void integer(Text key, std::int64_t& value, std::int64_t least, std::int64_t most, Text help) override;
+  void flag(Text key, bool& value, Text help) override;
+  void name(Text key, std::string& value, const Names& choices, Text help) override;
+  void position(Text key, int& value, const Names& choices, Text help) override;
+  void section(Text key, Text help, const std::function<void(Keys&)>& declare) override;
+  Node nested(Text /*key*/, Text /*shape*/, Text /*help*/) override { return {}; }
+  void require(std::initializer_list<Text> /*keys*/) override {}
+
+  /// `key` must outlive the writer. A value that starts with a line break is a block.
+  void add(Text key, std::string yaml);
+  void remove(Text key);
+  /// Drops the entries that `defaults` has too.
+  void omit(const KeyWriter& defaults);
+
+  /// "{a: 1, b: 2}".
+  [[nodiscard]] std::string flow() const;
+  /// A line for each entry, each after a line break.
+  [[nodiscard]] std::string block() const;
+
+ private:
+  std::vector<std::pair<Text, std::string>> entries_;
+};
+
+/// A line for each item, each after a line break; an item is in flow style or from `KeyWriter::block`.
+std::string yaml_block_list(const std::vector<std::string>& items);
+std::string yaml_flow_list(const std::vector<std::string>& items);
+
+}  // namespace mscsim
