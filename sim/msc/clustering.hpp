@@ -7,6 +7,7 @@
 
 #include "model/ids.hpp"
 #include "model/registry.hpp"
+#include "msc/packing.hpp"
 
 namespace mscsim {
 
@@ -49,5 +50,8 @@ Registry<ClusteringAlgorithm>& clustering_algorithms();
 
 /// The weight of the edges between clusters.
 double cut_cost(const LoadGraph& graph, const Partition& partition);
+
+/// Packs the clusters onto few nodes. Clusters pinned to different sites never share one.
+Packing pack_clusters(const LoadGraph& graph, const Partition& partition, double capacity);
 
 }  // namespace mscsim

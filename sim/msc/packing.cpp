@@ -32,10 +32,12 @@ class Packer {
 
   std::vector<Bin> pack(std::vector<int> items) {
     std::vector<Bin> bins;
+    if (items.empty()) return bins;
     fit_best(items, bins);
     const int bound = lower_bound(items);
     const std::int64_t size = count_of(items);
     const std::int64_t allowance = size * std::min<std::int64_t>(8 * size, 500);
+    work_ = 0;
     while (count_of(bins) > bound && work_ < allowance) {
       auto other = repacked(bins);
       if (other.size() < bins.size() || (other.size() == bins.size() && unevenness(other) >= unevenness(bins))) {
@@ -45,8 +47,7 @@ class Packer {
     return bins;
   }
 
- private:
-  /// Leaves `items` sorted, heaviest first.
+  /// Puts each item in the fullest bin with room, or else in a new one. Leaves `items` sorted, heaviest first.
   void fit_best(std::vector<int>& items, std::vector<Bin>& bins) const {
     std::ranges::sort(items, [&](int a, int b) { return loads_[a] != loads_[b] ? loads_[a] > loads_[b] : a < b; });
     if (items.empty()) return;
@@ -70,6 +71,7 @@ class Packer {
     }
   }
 
+ private:
   /// Items over half a node each need their own; smaller ones only use the room beside those that they fit with.
   [[nodiscard]] int lower_bound(const std::vector<int>& sorted) const {
     const auto is_large = [&](int item) { return !fits(2 * loads_[item], capacity_); };
@@ -102,7 +104,7 @@ class Packer {
       loose.insert(loose.end(), bins.back().items.begin(), bins.back().items.end());
       bins.pop_back();
     }
-    work_ += count_of(loads_);
+    work_ += 2 * count_of(bins);
     auto offers = handfuls(loose);
     for (Bin& bin : bins) {
       if (trade(bin, loose, offers)) offers = handfuls(loose);
@@ -161,24 +163,47 @@ class Packer {
   std::int64_t work_ = 0;
 };
 
+/// Packs each site's items, fills the room that they leave with free items, and packs the rest of those.
+std::vector<Bin> pack_by_site(Packer& packer, std::map<int, std::vector<int>> items_by_pin) {
+  std::vector<int> free = std::move(items_by_pin[none]);
+  items_by_pin.erase(none);
+  std::vector<Bin> bins;
+  for (auto& [site, items] : items_by_pin) {
+    if (items_by_pin.size() == 1) items.insert(items.end(), free.begin(), free.end());
+    std::ranges::move(packer.pack(items), std::back_inserter(bins));
+  }
+  if (items_by_pin.size() == 1) return bins;
+  if (!bins.empty()) {
+    const std::size_t pinned = bins.size();
+    packer.fit_best(free, bins);
+    free.clear();
+    for (; bins.size() > pinned; bins.pop_back()) std::ranges::copy(bins.back().items, std::back_inserter(free));
+  }
+  std::ranges::move(packer.pack(std::move(free)), std::back_inserter(bins));
+  return bins;
+}
+
 }  // namespace
 
 Packing pack(const std::vector<double>& loads, double capacity) {
-  Packing packing{std::vector<int>(loads.size()), 0};
-  if (loads.empty()) return packing;
-  if (fits(std::accumulate(loads.begin(), loads.end(), 0.0), capacity)) {
-    packing.nodes = 1;
-    return packing;
+  if (!loads.empty() && fits(std::accumulate(loads.begin(), loads.end(), 0.0), capacity)) {
+    return {std::vector<int>(loads.size()), 1};
   }
-  std::vector<int> items;
+  return pack(loads, std::vector<int>(loads.size(), none), capacity);
+}
+
+Packing pack(const std::vector<double>& loads, const std::vector<int>& pins, double capacity) {
+  Packing packing{std::vector<int>(loads.size()), 0};
+  std::map<int, std::vector<int>> items_by_pin;
   for (int item = 0; item < count_of(loads); ++item) {
     if (fits(loads[item], capacity)) {
-      items.push_back(item);
+      items_by_pin[pins[item]].push_back(item);
     } else {
       packing.node_of[item] = packing.nodes++;
     }
   }
-  for (const Bin& bin : Packer(loads, capacity).pack(std::move(items))) {
+  Packer packer(loads, capacity);
+  for (const Bin& bin : pack_by_site(packer, std::move(items_by_pin))) {
     for (const int item : bin.items) packing.node_of[item] = packing.nodes;
     ++packing.nodes;
   }

@@ -1,21 +1,20 @@
 #include "msc/cluster/algorithms.hpp"
-#include "msc/cluster/traffic_graph.hpp"
+#include "msc/cluster/annealing.hpp"
+#include "msc/cluster/components.hpp"
 
 namespace mscsim {
 
 Partition cluster_fast(const LoadGraph& graph, const ClusteringOptions& options) {
-  Groups whole(graph.loads, graph.pins);
-  const auto stays_inside = [&](const auto& edge) { return whole.unite(edge.from, edge.to, options.capacity); };
-  if (std::ranges::all_of(graph.edges, stays_inside)) return numbered(whole.labels());
-
-  const TrafficGraph traffic(graph, options.capacity);
-  const auto edges = heaviest_first(traffic.edges);
-  const Labels labels =
-      cut_forest(spanning_forest(graph.size(), edges), graph.loads, graph.pins, {options.capacity}).labels;
-  Groups groups(graph.loads, graph.pins);
-  for (int vertex = 0; vertex < graph.size(); ++vertex) groups.unite(labels[vertex], vertex, infinity);
-  for (const auto& edge : edges) groups.unite(edge.from, edge.to, options.capacity);
-  return numbered(groups.labels());
+  constexpr int table_limit = 256;
+  constexpr int most_rounds = 6;
+  return solve_by_component(graph, options, 1, [&](const TrafficGraph& component, double share) {
+    Solution solution = forest_solution(component, table_limit, options.threads);
+    if (solution.optimal) return solution;
+    const int rounds = options.budget > 0 ? rounds_within(component, static_cast<double>(options.budget) * share)
+                                          : std::clamp(component.size() / 5, 2, most_rounds);
+    solution.improve(component, anneal(component, solution.labels, rounds, 1, Random(options.seed, "clustering")));
+    return solution;
+  });
 }
 
 }  // namespace mscsim

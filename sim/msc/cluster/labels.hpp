@@ -33,6 +33,60 @@ inline Partition numbered(Labels labels) {
   return {std::move(labels), clusters};
 }
 
+/// A vertex for each cluster, with its load and pin, and no edges.
+inline LoadGraph cluster_vertices(const std::vector<double>& loads, const std::vector<int>& pins,
+                                  const Partition& partition) {
+  LoadGraph clusters{std::vector<double>(partition.clusters), std::vector<int>(partition.clusters, none), {}};
+  for (int vertex = 0; vertex < count_of(loads); ++vertex) {
+    const int cluster = partition.cluster_of[vertex];
+    clusters.loads[cluster] += loads[vertex];
+    clusters.pins[cluster] = joint_pin(clusters.pins[cluster], pins[vertex]);
+  }
+  return clusters;
+}
+
+/// The label of each group of `groups`, whose members all have the same.
+inline Labels contracted_labels(const Labels& labels, const Partition& groups) {
+  Labels coarse(groups.clusters);
+  for (int vertex = 0; vertex < count_of(labels); ++vertex) coarse[groups.cluster_of[vertex]] = labels[vertex];
+  return coarse;
+}
+
+/// Gives each vertex the label of its group.
+inline Labels expanded_labels(const Labels& coarse, const Partition& groups) {
+  Labels labels = groups.cluster_of;
+  for (int& label : labels) label = coarse[label];
+  return labels;
+}
+
+/// Union-find in which a set is named after its first vertex.
+class DisjointSets {
+ public:
+  explicit DisjointSets(int size) : parents_(singletons(size)) {}
+
+  int find(int vertex) {
+    while (parents_[vertex] != vertex) vertex = parents_[vertex] = parents_[parents_[vertex]];
+    return vertex;
+  }
+  /// Says whether the two were apart.
+  bool unite(int a, int b) {
+    a = find(a);
+    b = find(b);
+    parents_[std::max(a, b)] = std::min(a, b);
+    return a != b;
+  }
+  Partition partition() && {
+    int sets = 0;
+    for (int vertex = 0; vertex < count_of(parents_); ++vertex) {
+      parents_[vertex] = parents_[vertex] == vertex ? sets++ : parents_[parents_[vertex]];
+    }
+    return {std::move(parents_), sets};
+  }
+
+ private:
+  std::vector<int> parents_;  ///< Never after the vertex itself.
+};
+
 /// Disjoint sets of vertices that know their load and pin.
 class Groups {
  public:

@@ -28,11 +28,7 @@ double TrafficGraph::cut(const Labels& labels) const {
 
 TrafficGraph TrafficGraph::contracted(const Partition& partition) const {
   const auto& cluster_of = partition.cluster_of;
-  LoadGraph coarse{std::vector<double>(partition.clusters), std::vector<int>(partition.clusters, none), {}};
-  for (int vertex = 0; vertex < size(); ++vertex) {
-    coarse.loads[cluster_of[vertex]] += loads[vertex];
-    coarse.pins[cluster_of[vertex]] = joint_pin(coarse.pins[cluster_of[vertex]], pins[vertex]);
-  }
+  LoadGraph coarse = cluster_vertices(loads, pins, partition);
   coarse.edges.reserve(edges.size());
   for (const auto& [from, to, weight] : edges) {
     if (cluster_of[from] != cluster_of[to]) coarse.edges.push_back({cluster_of[from], cluster_of[to], weight});
@@ -42,15 +38,11 @@ TrafficGraph TrafficGraph::contracted(const Partition& partition) const {
 
 Forest spanning_forest(int vertices, const std::vector<LoadGraph::Edge>& edges) {
   Forest forest{std::vector<int>(vertices, none), std::vector<double>(vertices), {}};
-  Groups trees(forest.weight, forest.parent);  // No loads and no pins.
+  DisjointSets trees(vertices);
   std::vector<LoadGraph::Edge> kept;
   kept.reserve(vertices);
   for (const auto& edge : edges) {
-    const int a = trees.find(edge.from);
-    const int b = trees.find(edge.to);
-    if (a == b) continue;
-    trees.join(a, b);
-    kept.push_back(edge);
+    if (trees.unite(edge.from, edge.to)) kept.push_back(edge);
   }
   const Adjacency neighbours(vertices, kept, Adjacency::Direction::both);
   forest.order.reserve(vertices);
@@ -72,6 +64,21 @@ Forest spanning_forest(int vertices, const std::vector<LoadGraph::Edge>& edges) 
 std::vector<LoadGraph::Edge> heaviest_first(std::vector<LoadGraph::Edge> edges) {
   std::ranges::stable_sort(edges, std::greater<>(), &LoadGraph::Edge::weight);
   return edges;
+}
+
+Labels repaired(const TrafficGraph& graph, const std::vector<LoadGraph::Edge>& edges, const Labels& labels) {
+  Groups groups(graph.loads, graph.pins);
+  std::vector<const LoadGraph::Edge*> between;
+  between.reserve(edges.size());
+  for (const auto& edge : edges) {
+    if (labels[edge.from] == labels[edge.to]) {
+      groups.unite(edge.from, edge.to, graph.capacity);
+    } else {
+      between.push_back(&edge);
+    }
+  }
+  for (const auto* edge : between) groups.unite(edge->from, edge->to, graph.capacity);
+  return groups.labels();
 }
 
 }  // namespace mscsim
