@@ -1,5 +1,7 @@
 #include "placement/estimator.hpp"
 
+#include "placement/learned/cost_model.hpp"
+
 namespace mscsim {
 namespace {
 
@@ -20,6 +22,12 @@ std::unique_ptr<CostEstimator> make_analytic(const Platform& platform, const Con
   return std::make_unique<AnalyticEstimator>(platform);
 }
 
+std::unique_ptr<CostEstimator> make_gp(const Platform& platform, const ControllerSettings& settings) {
+  CostModel model = settings.model.empty() ? CostModel{} : read_cost_model(settings.model);
+  model.kernel.noise = std::max(model.kernel.noise, settings.monitor.noise * settings.monitor.noise);
+  return make_learned_estimator(platform, model);
+}
+
 }  // namespace
 
 double declared_load(const Platform& platform, const Operator& op, const OperatingPoint& point) {
@@ -29,8 +37,8 @@ double declared_load(const Platform& platform, const Operator& op, const Operati
 
 Registry<EstimatorFactory>& cost_estimators() {
   static Registry<EstimatorFactory> registry(
-      "cost estimator",
-      {{"analytic", "Loads as declared: cost times rate, by the engine's dictionary", make_analytic}});
+      "cost estimator", {{"analytic", "Loads as declared: cost times rate, by the engine's dictionary", make_analytic},
+                         {"gp", "A Gaussian process, learned from micro-benchmarks and from the monitor", make_gp}});
   return registry;
 }
 

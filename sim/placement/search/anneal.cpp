@@ -5,91 +5,160 @@ namespace mscsim::placing {
 namespace {
 
 /// Simulated annealing that moves connected pieces of the graph, and may pass through plans that break constraints.
+/// Their price rises while the walk stays infeasible and falls while it does not.
 class Annealer {
  public:
   Annealer(Search& search, Plan& plan, Random random)
-      : search_(search), space_(search.space()), plan_(plan), random_(random) {}
+      : search_(search), space_(search.space()), plan_(plan), random_(random), marked_(space_.free) {}
 
-  void run(double hot, double cold) {
-    constexpr int stages = 200;
+  void run() {
+    constexpr double hot = 0.5;
+    constexpr double cold = 0.04;
     const std::int64_t steps = search_.left();
-    penalty_ = 20 * hot;
+    const auto stages = static_cast<int>(std::clamp<std::int64_t>(steps / 50, 2, 400));
+    const double typical = typical_rise();
+    penalty_ = 3 * typical;
     for (int stage = 0; stage < stages; ++stage) {
       const double progress = stage / (stages - 1.0);
-      temperature_ = hot * std::pow(cold / hot, progress);
+      temperature_ = typical * hot * std::pow(cold / hot, progress);
       strain_price_ = space_.prices[Dimension::throughput] * (1 - progress);
-      score_ = plan_.score();
-      energy_ = energy(score_);
+      settle(plan_.score());
+      // Early on, a small violation on a few sites is no reason to stiffen the walk.
+      const double tolerated = 0.015 * space_.choices * std::max(0.0, 1 - progress / 0.85);
       std::int64_t balance = 0;
       while (search_.left() > steps / stages * (stages - 1 - stage)) {
         step();
-        balance += score_.feasible() ? -4 : 1;
+        balance += violation_ > tolerated ? 1 : -4;
       }
-      penalty_ *= balance > 0 ? 1.1 : 0.9;
+      penalty_ *= std::pow(2.0, (balance > 0 ? 80.0 : -80.0) / std::max(stages, 80));
     }
   }
 
  private:
+  /// The median rise in cost over some single moves, which sets the scale of the temperature.
+  double typical_rise() {
+    std::vector<double> rises;
+    const double before = plan_.score().cost - space_.prices[Dimension::throughput] * plan_.unserved();
+    for (int i = 0; i < std::min(200, 8 * space_.free); ++i) {
+      const int block = random_.below(space_.free);
+      const int origin = plan_[block];
+      plan_.move(block, target_for(block));
+      const double rise = plan_.score().cost - space_.prices[Dimension::throughput] * plan_.unserved() - before;
+      if (std::abs(rise) > 1e5 * space_.resolution) rises.push_back(std::abs(rise));
+      plan_.move(block, origin);
+    }
+    if (rises.empty()) return std::max(space_.resolution, space_.prices[Dimension::throughput] / (20 * space_.free));
+    std::ranges::sort(rises);
+    return rises[rises.size() / 2];
+  }
+
   [[nodiscard]] double energy(const Score& score) const {
     return score.cost + penalty_ * score.violation + strain_price_ * plan_.strain();
   }
 
+  void settle(const Score& score) {
+    violation_ = score.violation;
+    energy_ = energy(score);
+  }
+
+  /// Mostly where a neighbour is; otherwise the block's first option, or any.
   int target_for(int block) {
     const auto arcs = space_.arcs[block];
     const auto options = space_.options[block];
-    if (!arcs.empty() && random_.below(4) > 0) {
+    if (!arcs.empty() && random_.below(10) > 0) {
       const int choice = plan_[arcs[random_.below(count_of(arcs))].other];
       if (choice != plan_[block] && space_.allows(block, choice)) return choice;
     }
+    if (const int home = options[0]; home != plan_[block] && random_.below(2) == 0) return home;
     const int choice = options[random_.below(count_of(options))];
     return choice != plan_[block] ? choice : options[options[0] == choice ? 1 : 0];
   }
 
-  /// Moves a block, and with it neighbours on the same choice: the likelier, the more it would cost to part them.
-  void move_piece(int seed, int target) {
+  /// Adds a block to `piece_`, and with it neighbours on the same choice: the likelier, the more it would cost to
+  /// part them. Returns the change in linear cost if they all went to `target`.
+  double gather(int seed, int target) {
     const int origin = plan_[seed];
-    const double grip = temperature_ * (1 + 7 * random_.uniform());
-    const int first = count_of(moved_);
+    const double grip = temperature_ * 3 * random_.uniform();
+    const int first = count_of(piece_);
     const int most = first + 1 + random_.below(1 << random_.below(6));
-    moved_.emplace_back(seed, origin);
-    plan_.move(seed, target);
-    for (int i = first; i < count_of(moved_); ++i) {
-      for (const Arc& arc : space_.arcs[moved_[i].first]) {
-        if (count_of(moved_) >= most) return;
-        if (plan_[arc.other] != origin || !space_.allows(arc.other, target)) continue;
+    ++mark_;
+    const auto take = [&](int block) {
+      marked_[block] = mark_;
+      piece_.emplace_back(block, origin);
+    };
+    take(seed);
+    for (int i = first; i < count_of(piece_) && count_of(piece_) < most; ++i) {
+      for (const Arc& arc : space_.arcs[piece_[i].first]) {
+        if (plan_[arc.other] != origin || marked_[arc.other] == mark_ || !space_.allows(arc.other, target)) continue;
         const double parting = space_.arc_cost(arc, target, origin);
-        if (random_.uniform() * (parting + grip) > parting) continue;
-        moved_.emplace_back(arc.other, origin);
-        plan_.move(arc.other, target);
+        if (random_.uniform() * (parting + grip) < parting) take(arc.other);
       }
     }
+    double change = 0;
+    for (int i = first; i < count_of(piece_); ++i) {
+      const int block = piece_[i].first;
+      change += space_.own_cost(block, target) - space_.own_cost(block, origin);
+      for (const Arc& arc : space_.arcs[block]) {
+        const bool inside = marked_[arc.other] == mark_;
+        if (inside && !arc.outgoing) continue;
+        change += space_.arc_cost(arc, target, inside ? target : plan_[arc.other]) -
+                  space_.arc_cost(arc, origin, plan_[arc.other]);
+      }
+    }
+    return change;
+  }
+
+  /// Whether taking load off a site could pay for a rise in linear cost. If not, the move need not be tried.
+  [[nodiscard]] bool could_pay(int site, double rise) const {
+    const Score burden = plan_.burden(site);
+    return rise <= burden.cost + penalty_ * burden.violation + strain_price_ * plan_.strain();
   }
 
   void step() {
-    moved_.clear();
+    piece_.clear();
+    search_.count();
     const int block = random_.below(space_.free);
     const int origin = plan_[block];
     const int target = target_for(block);
-    move_piece(block, target);
-    const double allowed = energy_ - temperature_ * std::log(1 - random_.uniform());
-    if (accept(allowed)) return;
-    // The piece may only lack room: send another back in exchange.
-    for (int tries = 0; tries < 2 * space_.choices && !search_.spent(); ++tries) {
-      const int other = random_.below(space_.free);
-      if (plan_[other] != target || other == block || !space_.allows(other, origin)) continue;
-      move_piece(other, origin);
-      if (accept(allowed)) return;
-      break;
-    }
-    for (auto undo = moved_.rbegin(); undo != moved_.rend(); ++undo) plan_.move(undo->first, undo->second);
+    const double leeway = -temperature_ * std::log(1 - random_.uniform());
+    const double rise = gather(block, target);
+    // One more temperature of slack, since an exchange may win some back.
+    if (!could_pay(space_.site_of(origin), rise - leeway - temperature_)) return;
+    for (const auto& moved : piece_) plan_.move(moved.first, target);
+    if (accept(leeway) || (!search_.spent() && exchange(block, origin, leeway))) return;
+    for (auto undo = piece_.rbegin(); undo != piece_.rend(); ++undo) plan_.move(undo->first, undo->second);
   }
 
-  bool accept(double allowed) {
-    const Score score = search_.examine(plan_);
-    const double now = energy(score);
-    if (now > allowed) return false;
-    score_ = score;
-    energy_ = now;
+  /// The piece may only lack room where it went: sends another from there to where it came from, or to a neighbour.
+  bool exchange(int block, int origin, double leeway) {
+    const int crowded = plan_[block];
+    const int first = count_of(piece_);
+    const double excess = energy(plan_.score()) - energy_ - leeway;
+    const auto begin = plan_.choices().begin();
+    const auto end = begin + space_.free;
+    auto next = begin + random_.below(space_.free);
+    for (int tried = 0; tried < 3 && !search_.spent(); ++tried, ++next) {
+      next = std::find(next, end, crowded);
+      if (next == end) next = std::find(begin, end, crowded);
+      const auto other = static_cast<int>(next - begin);
+      if (other == block) continue;
+      const int target = random_.below(2) == 0 && space_.allows(other, origin) ? origin : target_for(other);
+      search_.count();
+      if (could_pay(space_.site_of(crowded), gather(other, target) + excess)) {
+        for (int p = first; p < count_of(piece_); ++p) plan_.move(piece_[p].first, target);
+        if (accept(leeway)) return true;
+        for (int p = first; p < count_of(piece_); ++p) plan_.move(piece_[p].first, crowded);
+      }
+      piece_.resize(first);
+    }
+    return false;
+  }
+
+  bool accept(double leeway) {
+    const Score score = plan_.score();
+    search_.offer(plan_, score);
+    if (energy(score) > energy_ + leeway) return false;
+    settle(score);
     return true;
   }
 
@@ -100,9 +169,11 @@ class Annealer {
   double temperature_ = 0;
   double penalty_ = 0;
   double strain_price_ = 0;
-  Score score_;
+  double violation_ = 0;
   double energy_ = 0;
-  std::vector<std::pair<int, int>> moved_;  ///< Blocks, with the choices that they left.
+  std::vector<std::pair<int, int>> piece_;  ///< Blocks on the move, with the choices that they leave.
+  std::vector<std::int64_t> marked_;
+  std::int64_t mark_ = 0;
 };
 
 }  // namespace
@@ -110,10 +181,12 @@ class Annealer {
 void anneal(Search& search) {
   const Space& space = search.space();
   const Choices start = search.best();
-  const double typical = std::max(search.score().cost / space.free, space.resolution);
-  search.in_parallel({static_cast<double>(search.left())}, [&](int run, Search& part, Plan& plan) {
+  const auto steps = static_cast<double>(search.left());
+  // Past some length, several short walks do better than one long one.
+  const int runs = static_cast<int>(std::clamp(steps / (2000.0 * space.free), 1.0, 64.0));
+  search.in_parallel(std::vector(runs, std::floor(steps / runs)), [&](int run, Search& part, Plan& plan) {
     plan.become(start);
-    Annealer(part, plan, Random(search.seed(), "anneal", run)).run(2 * typical, typical / 20);
+    Annealer(part, plan, Random(search.seed(), "anneal", run)).run();
   });
 }
 

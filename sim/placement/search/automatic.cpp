@@ -58,7 +58,7 @@ class DepthFirst {
 bool automatic(Search& search) {
   const Space& space = search.space();
   const double blocks = space.free;
-  search.default_budget(std::clamp(200 * blocks * blocks, 2e3, 6e6));
+  search.default_budget(std::clamp(std::min(20 * blocks, 200.0) * blocks * blocks, 2e3, 2e6));
   if (space.free <= most_blocks_to_prove) {
     const std::int64_t half = std::max<std::int64_t>(search.left() / 2, space.choices);
     if (DepthFirst(search, half).descend(0)) return true;

@@ -73,6 +73,14 @@ class Plan {
   [[nodiscard]] int operator[](int block) const { return choices_[block]; }
   [[nodiscard]] double load(int site) const { return sites_[site].load; }
   [[nodiscard]] bool occupied(int site) const { return sites_[site].replicas > 0; }
+  /// At least as much as the score could fall, beside the linear cost, if blocks left a site.
+  [[nodiscard]] Score burden(int site) const {
+    if (space_->flows_interact || space_->limited || !starved_.empty()) {
+      const Score all = score();
+      return {all.violation, all.cost - linear_cost_ - site_cost_ + sites_[site].cost};
+    }
+    return {sites_[site].violation, sites_[site].cost};
+  }
   [[nodiscard]] double unserved() const;
   /// The sum of all bottlenecks' squared shortfalls. Unlike `unserved`, it falls when any of them is relieved.
   [[nodiscard]] double strain() const;

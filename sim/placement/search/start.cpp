@@ -5,13 +5,15 @@
 namespace mscsim::placing {
 namespace {
 
-/// A random walk by moves and exchanges that rarely lets the violation grow.
+/// A random walk by moves and exchanges that rarely lets the violation grow, unless it has long been stuck.
 void repair(Search& search, Plan& plan) {
   const Space& space = plan.space();
   Random random(search.seed(), "repair");
   const auto steps =
-      static_cast<int>(std::min({20 * space.plans(), 20.0 * space.free * space.free * space.choices, 2e6}));
+      static_cast<int>(std::min({50 * space.plans(), 20.0 * space.free * space.free * space.choices, 2e6}));
   double violation = plan.score().violation;
+  const double patience = 3 * space.migrations();
+  int stuck_since = 0;
   for (int step = 0; step < steps && violation > 0; ++step) {
     const int a = random.below(space.free);
     const int b = random.below(space.free);
@@ -26,7 +28,9 @@ void repair(Search& search, Plan& plan) {
     const Score score = plan.score();
     // Moves that change nothing for the constraints are mostly refused, or they would scatter a good plan.
     const bool drifts = score.violation <= violation * (1 + random.uniform()) && random.below(space.free + 2) == 0;
-    if (score.violation < violation || drifts) {
+    const bool kicked = step - stuck_since > patience;
+    if (score.violation < violation || drifts || kicked) {
+      if (score.violation != violation) stuck_since = step;
       violation = score.violation;
       search.offer(plan, score);
     } else {
