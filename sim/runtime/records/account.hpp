@@ -1,0 +1,74 @@
+#pragma once
+
+#include <list>
+
+#include "runtime/latency_histogram.hpp"
+#include "runtime/records/stage.hpp"
+
+namespace mscsim::records {
+
+using Stages = Table<OperatorId, std::unique_ptr<Stage>>;
+
+/// What has happened to one application's records since it started. The stages that it uses must outlive it.
+class Account {
+ public:
+  Account(const Context& context, const MergedApplication& application, const Stages& stages);
+  Account(const Account&) = delete;
+  Account& operator=(const Account&) = delete;
+  ~Account();
+
+  /// Judges the SLA over the time since the previous call.
+  void audit(double now);
+
+  [[nodiscard]] const std::string& name() const { return application_.declared.name; }
+  [[nodiscard]] AppCounters counters(double now) const;
+  [[nodiscard]] AppTraffic traffic(double now) const;
+
+ private:
+  struct Tally {
+    double records = 0;
+    double seconds = 0;
+  };
+  struct Sink : SinkObserver {
+    Sink(Account& owner, Stage& observed) : account(owner), stage(observed) {}
+    void processed(const Parcel& parcel, double now) override;
+    /// The mean of the latest audit period in which it had a record.
+    [[nodiscard]] double latency() const { return recent.records > 0 ? recent.seconds / recent.records : last_latency; }
+
+    Account& account;
+    Stage& stage;
+    double records = 0;
+    Tally recent;
+    double last_latency = 0;
+  };
+  struct Source {
+    const Stage* stage;
+    const Intake::Reader* reader;
+  };
+  /// Its share of what its sources have been offered, and of what waits there.
+  struct Intakes {
+    double offered = 0;
+    double backlog = 0;
+    double lost = 0;
+  };
+  [[nodiscard]] Intakes intakes(double now) const;
+  [[nodiscard]] double work() const;
+  [[nodiscard]] double violation_since_audit(const AppCounters& current, double now) const;
+
+  const Experiment& experiment_;
+  const MergedApplication& application_;
+  double started_;
+  std::vector<const Stage*> stages_;
+  std::vector<Source> sources_;
+  std::list<Sink> sinks_;
+  double work_before_;
+  double backlog_peak_ = 0;
+  AppCounters at_sinks_;
+  Tally after_warmup_;
+  LatencyHistogram latencies_;
+  double audited_;
+  AppCounters at_audit_;
+  double violation_s_ = 0;
+};
+
+}  // namespace mscsim::records

@@ -1,0 +1,226 @@
+#include "runtime/records/conduit.hpp"
+
+#include <algorithm>
+
+namespace mscsim::records {
+namespace {
+
+/// Keeps backpressure, and memory, bounded where neither a link nor a node limits the rate.
+constexpr double most_parcels_in_flight = 1e6;
+
+double share_on_other_engines(const Replicas& replicas, int engine) {
+  double share = 0;
+  for (const Replica& replica : replicas) share += replica.engine == engine ? 0 : replica.share;
+  return share;
+}
+
+}  // namespace
+
+Outlet::Outlet(Conduit& conduit, int replica)
+    : conduit_(conduit),
+      replica_(replica),
+      topic_(conduit.topic_),
+      dealer_(conduit.consumers_, replica),
+      streams_(conduit.consumers_.size()) {}
+
+bool Outlet::has_room(double records) {
+  if (blocked_ || !conduit_.open_ || dealer_.next() == none) return false;
+  Conduit::Port& port = conduit_.ports_[dealer_.next()];
+  if ((port.inbox.booked - conduit_.bound_) * records < port.inbox.in_flight) return true;
+  blocked_ = true;
+  port.line.push_back(this);
+  return false;
+}
+
+void Outlet::write(Parcel parcel) {
+  if (!topic_ && unsent_.empty() && parcel.records <= conduit_.batch_ && has_room(parcel.records)) return send(parcel);
+  store(parcel);
+  send_unsent();
+}
+
+void Outlet::store(Parcel parcel) {
+  if (topic_) conduit_.written_to_topic_ += parcel.records;
+  parcel.waiting -= conduit_.context_.scheduler.now();  // The time at which it leaves is added later.
+  unsent_.push(parcel);
+}
+
+void Outlet::step() {
+  send_unsent();
+  if (unsent_.empty()) conduit_.context_.scheduler.wake(*writer);
+}
+
+void Outlet::send_unsent() {
+  while (!unsent_.empty() && has_room(unsent_.next_size(conduit_.batch_))) {
+    Parcel parcel = unsent_.take(conduit_.batch_);
+    parcel.waiting += conduit_.context_.scheduler.now();
+    send(parcel);
+  }
+  if (unsent_.empty()) lagging_ = false;
+}
+
+void Outlet::send(Parcel parcel) {
+  const int consumer = dealer_.next();
+  dealer_.dealt(parcel.records);
+  parcel.added += conduit_.added_delay(replica_, consumer);
+  Inbox& inbox = conduit_.inbox(consumer);
+  ++inbox.booked;
+  const Replica& from = conduit_.producers_[replica_];
+  const Replica& to = conduit_.consumers_[consumer];
+  if (!conduit_.input_ || from.node == to.node) {
+    inbox.parcels.push_back(parcel);
+    return conduit_.context_.scheduler.wake(*inbox.reader);
+  }
+  std::unique_ptr<Stream>& stream = streams_[consumer];
+  if (!stream) stream = std::make_unique<Stream>(conduit_.context_, from, to, conduit_.input_->record_size, inbox);
+  stream->send(parcel);
+}
+
+Conduit::Conduit(Context& context, const std::optional<Input>& input)
+    : context_(context), input_(input), batch_(context.world.experiment.records.batch) {}
+
+void Conduit::connect(const Replicas& producers, const Replicas& consumers) {
+  gather();
+  producers_ = producers;
+  consumers_ = consumers;
+  topic_ = input_ && (input_->buffered || share_between_engines(producers, consumers) > 0);
+  // What a source has not admitted is backlog, so it has no queue unless its replicas must not wait for each other.
+  bound_ = input_ || consumers.size() > 1 ? context_.world.experiment.records.queue : 1;
+  ports_ = std::vector<Port>(consumers.size());
+  for (int i = 0; i < count_of(producers); ++i) outlets_.push_back(std::make_unique<Outlet>(*this, i));
+  deal();
+  survey_paths();
+}
+
+void Conduit::gather() {
+  if (!outlets_.empty()) unsent_is_lag_ = lag() > 0;
+  for (const auto& outlet : outlets_) {
+    for (const auto& stream : outlet->streams_) {
+      if (!stream) continue;
+      for (Parcel& parcel : stream->dissolve()) {
+        parcel.waiting -= context_.scheduler.now();
+        unsent_.push(parcel);
+      }
+    }
+    unsent_.absorb(outlet->unsent_);
+  }
+  outlets_.clear();
+  for (const Port& port : ports_) {
+    ParcelStore queued;
+    for (const Parcel& parcel : port.inbox.parcels) queued.push(parcel);
+    landed_.absorb(queued);
+  }
+}
+
+void Conduit::deal() {
+  for (Dealer dealer(producers_, 0); !producers_.empty() && !unsent_.empty();) {
+    const Parcel parcel = unsent_.take(batch_);
+    outlet(dealer.next()).unsent_.push(parcel);
+    outlet(dealer.next()).lagging_ = unsent_is_lag_;
+    dealer.dealt(parcel.records);
+  }
+  for (Dealer dealer(consumers_, 0); !consumers_.empty() && !landed_.empty();) {
+    const Parcel parcel = landed_.take(batch_);
+    inbox(dealer.next()).parcels.push_back(parcel);
+    ++inbox(dealer.next()).booked;
+    dealer.dealt(parcel.records);
+  }
+}
+
+void Conduit::survey_paths() {
+  link_limit_ = infinity;
+  if (!input_) return;
+  Infrastructure& infrastructure = context_.world.infrastructure;
+  for (int consumer = 0; consumer < count_of(consumers_); ++consumer) {
+    const Replica& to = consumers_[consumer];
+    for (const Replica& from : producers_) {
+      if (from.node == to.node) continue;
+      const Path path = infrastructure.path(from.node, to.node);
+      ports_[consumer].latency = std::max(ports_[consumer].latency, path.latency);
+      const double bytes = input_->record_size * from.share * to.share;
+      if (bytes == 0) continue;
+      for (const int link : path.links) link_limit_ = std::min(link_limit_, infrastructure.link(link).nominal / bytes);
+    }
+  }
+}
+
+void Conduit::check_links() {
+  survey_paths();
+  for (const auto& outlet : outlets_) {
+    for (const auto& stream : outlet->streams_) {
+      if (stream) stream->check_links();
+    }
+  }
+}
+
+void Conduit::allow_rate(double rate) {
+  for (int consumer = 0; consumer < count_of(consumers_); ++consumer) {
+    Port& port = ports_[consumer];
+    const double seconds = port.latency * consumers_[consumer].share;
+    port.inbox.in_flight =
+        seconds > 0 ? std::min(seconds * std::min(rate, link_limit_), most_parcels_in_flight * batch_) : 0;
+  }
+}
+
+void Conduit::wake_all() {
+  for (Port& port : ports_) port.line.clear();
+  for (const auto& outlet : outlets_) {
+    outlet->blocked_ = false;
+    context_.scheduler.wake(*outlet);
+    for (const auto& stream : outlet->streams_) {
+      if (stream) context_.scheduler.wake(*stream);
+    }
+  }
+}
+
+Parcel Conduit::take(int consumer) {
+  Port& port = ports_[consumer];
+  const Parcel parcel = port.inbox.parcels.front();
+  port.inbox.parcels.pop_front();
+  --port.inbox.booked;
+  if (!port.line.empty()) {
+    port.line.front()->blocked_ = false;
+    context_.scheduler.wake(*port.line.front());
+    port.line.pop_front();
+  }
+  return parcel;
+}
+
+void Conduit::put_back(int consumer, const Parcel& parcel) {
+  inbox(consumer).parcels.push_front(parcel);
+  ++inbox(consumer).booked;
+}
+
+double Conduit::added_delay(int producer, int consumer) const {
+  const Platform& platform = context_.world.experiment.platform;
+  const int engine = consumers_[consumer].engine;
+  if (!input_) return platform.engines[engine].latency;
+  return producers_[producer].engine == engine ? 0 : platform.broker.latency + platform.engines[engine].latency;
+}
+
+double Conduit::brokered_from(int producer) const {
+  return share_on_other_engines(consumers_, producers_[producer].engine);
+}
+
+double Conduit::brokered_to(int consumer) const {
+  return input_ ? share_on_other_engines(producers_, consumers_[consumer].engine) : 0;
+}
+
+double Conduit::lag() const {
+  double records = unsent_is_lag_ ? unsent_.records() : 0;
+  for (const auto& outlet : outlets_) records += outlet->topic_ || outlet->lagging_ ? outlet->unsent_.records() : 0;
+  return records;
+}
+
+double Conduit::oldest() const {
+  double time = std::min(unsent_.oldest(), landed_.oldest());
+  for (const Port& port : ports_) {
+    if (!port.inbox.parcels.empty()) time = std::min(time, port.inbox.parcels.front().offered);
+  }
+  for (const auto& outlet : outlets_) {
+    time = std::min(time, outlet->unsent_.oldest());
+    for (const auto& stream : outlet->streams_) time = std::min(time, stream ? stream->oldest() : infinity);
+  }
+  return time;
+}
+
+}  // namespace mscsim::records

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "runtime/records/stream.hpp"
+
+namespace mscsim::records {
+
+class Conduit;
+
+/// Where one replica puts its records for one edge, until the consumer's replicas have room for them.
+class Outlet : public Task {
+ public:
+  Outlet(Conduit& conduit, int replica);
+
+  /// Sends what there is room for, and stores the rest. Only for use within a step.
+  void write(Parcel parcel);
+  void store(Parcel parcel);
+  /// Whether its writer has to wait: it does not for a topic.
+  [[nodiscard]] bool backed_up() const { return !unsent_.empty() && !topic_; }
+  /// Whether a parcel would leave at once. If not, the writer is woken when one might.
+  bool has_room(double records);
+
+  void step() override;
+
+  Task* writer = nullptr;
+
+ private:
+  friend class Conduit;
+  void send_unsent();
+  void send(Parcel parcel);
+
+  Conduit& conduit_;
+  int replica_;
+  bool topic_;
+  bool lagging_ = false;  ///< What it holds comes from a topic.
+  bool blocked_ = false;  ///< It is in line for room in an inbox.
+  ParcelStore unsent_;
+  Dealer dealer_;
+  std::vector<std::unique_ptr<Stream>> streams_;  ///< To each replica of the consumer; made when first needed.
+};
+
+/// An edge of the running graph: all to all, from an outlet at each producer to an inbox at each consumer.
+class Conduit {
+ public:
+  /// Without an `input` it is the way into a source, from its log: one outlet, and no network.
+  Conduit(Context& context, const std::optional<Input>& input);
+
+  /// Joins these replicas, and deals out among them the records that it holds. Either side may have none.
+  void connect(const Replicas& producers, const Replicas& consumers);
+  /// A closed conduit lets nothing more set out for the consumer.
+  void set_open(bool open) { open_ = open; }
+  void check_links();
+  /// Lets enough records propagate for the consumer to take `rate` a second, if the links can carry as many.
+  void allow_rate(double rate);
+  /// Wakes its outlets and streams, to look afresh at what they can do.
+  void wake_all();
+
+  [[nodiscard]] Outlet& outlet(int producer) { return *outlets_[producer]; }
+  [[nodiscard]] Inbox& inbox(int consumer) { return ports_[consumer].inbox; }
+  /// The first parcel of an inbox, whose place goes to the outlet that has waited longest.
+  Parcel take(int consumer);
+  /// Undoes `take`.
+  void put_back(int consumer, const Parcel& parcel);
+
+  [[nodiscard]] bool is_topic() const { return topic_; }
+  /// The most records a second that its links could carry if they had nothing else to do.
+  [[nodiscard]] double link_limit() const { return link_limit_; }
+  /// The share of a replica's records on this edge that pass to or from another engine.
+  [[nodiscard]] double brokered_from(int producer) const;
+  [[nodiscard]] double brokered_to(int consumer) const;
+  [[nodiscard]] double lag() const;
+  [[nodiscard]] double written_to_topic() const { return written_to_topic_; }
+  /// When the oldest record that waits in it was offered; infinity if there is none.
+  [[nodiscard]] double oldest() const;
+
+ private:
+  friend class Outlet;
+  struct Port {
+    Inbox inbox;
+    std::deque<Outlet*> line;
+    double latency = 0;  ///< Of the longest path to it.
+  };
+  void gather();
+  void deal();
+  void survey_paths();
+  [[nodiscard]] double added_delay(int producer, int consumer) const;
+
+  Context& context_;
+  std::optional<Input> input_;
+  double batch_;
+  int bound_ = 1;
+  bool open_ = true;
+  bool topic_ = false;
+  Replicas producers_;
+  Replicas consumers_;
+  std::vector<Port> ports_;
+  std::vector<std::unique_ptr<Outlet>> outlets_;
+  ParcelStore unsent_;  ///< Held here while the producer has no replica,
+  ParcelStore landed_;  ///< and while the consumer has none.
+  bool unsent_is_lag_ = false;
+  double link_limit_ = infinity;
+  double written_to_topic_ = 0;
+};
+
+}  // namespace mscsim::records

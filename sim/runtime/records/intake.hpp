@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "runtime/records/arrivals.hpp"
+#include "runtime/records/conduit.hpp"
+
+namespace mscsim::records {
+
+/// A source's replayable log, which admits the oldest record whenever the source has room for it.
+class Intake : public Task {
+ public:
+  /// One application's view of the log: the records from number `first` on.
+  struct Reader {
+    double first = 0;
+    double lost = 0;
+    std::function<void(double now)> on_backlog;  ///< Called just before its backlog shrinks.
+  };
+
+  Intake(Context& context, const RunningOperator& source);
+
+  [[nodiscard]] Conduit& conduit() { return conduit_; }
+  void reschedule(const RateSchedule& schedule, double now);
+  Reader& add_reader(double now, std::function<void(double)> on_backlog);
+  void remove_reader(const Reader& reader);
+
+  /// Brings the counters up to `now`. Records are offered and expire by the clock alone, so this changes no result.
+  void catch_up(double now);
+  [[nodiscard]] double offered() const { return newest_.passed(); }
+  [[nodiscard]] double admitted() const { return oldest_.passed() - lost_; }
+  [[nodiscard]] double backlog() const { return newest_.passed() - oldest_.passed(); }
+  /// When the oldest record of the backlog was offered; infinity if there is none.
+  [[nodiscard]] double oldest() const { return backlog() > 0 ? oldest_.time() : infinity; }
+
+  void step() override;
+
+ private:
+  Context& context_;
+  Conduit conduit_;
+  Alarm next_arrival_;
+  double retention_;
+  ArrivalCursor oldest_;  ///< The first record neither admitted nor lost.
+  ArrivalCursor newest_;  ///< The first not yet offered.
+  double lost_ = 0;
+  std::list<Reader> readers_;
+};
+
+}  // namespace mscsim::records

@@ -1,0 +1,75 @@
+#include "runtime/records/parcel.hpp"
+
+#include <algorithm>
+
+#include "model/numeric.hpp"
+
+namespace mscsim::records {
+namespace {
+
+constexpr int most_runs = 2048;
+
+Parcel between(const Parcel& from, const Parcel& to, double fraction, double records) {
+  const auto mix = [fraction](double a, double b) { return a + (b - a) * fraction; };
+  return {records, mix(from.offered, to.offered), mix(from.network, to.network), mix(from.waiting, to.waiting),
+          mix(from.added, to.added)};
+}
+
+}  // namespace
+
+void ParcelStore::push(const Parcel& parcel) {
+  runs_.push_back({parcel, parcel});
+  records_ += parcel.records;
+  if (count_of(runs_) > most_runs) compact();
+}
+
+Parcel ParcelStore::take(double most) {
+  Run& run = runs_.front();
+  const double held = run.first.records;
+  const double taken = std::min(most, held);
+  const Parcel parcel = held == 1 ? run.first : between(run.first, run.last, (taken - 1) / 2 / (held - 1), taken);
+  records_ -= taken;
+  if (taken == held) {
+    runs_.pop_front();
+  } else {
+    run.first = between(run.first, run.last, taken / (held - 1), held - taken);
+  }
+  return parcel;
+}
+
+void ParcelStore::absorb(ParcelStore& other) {
+  runs_.insert(runs_.end(), other.runs_.begin(), other.runs_.end());
+  std::ranges::stable_sort(runs_, {}, [](const Run& run) { return run.first.offered; });
+  records_ += other.records_;
+  other = {};
+}
+
+double ParcelStore::oldest() const { return empty() ? infinity : runs_.front().first.offered; }
+
+void ParcelStore::compact() {
+  // Any two neighbours that remain hold more than this together, so at most half of `most_runs` remain.
+  const double longest = 4 * records_ / most_runs;
+  std::deque<Run> merged;
+  for (const Run& run : runs_) {
+    if (merged.empty() || merged.back().first.records + run.first.records > longest) {
+      merged.push_back(run);
+    } else {
+      merged.back().first.records += run.first.records;
+      merged.back().last = run.last;
+    }
+  }
+  runs_ = std::move(merged);
+}
+
+Dealer::Dealer(const Replicas& replicas, int turn) {
+  const int count = count_of(replicas);
+  for (int i = 0; i < count; ++i) {
+    const double phase = ((i + count - turn % count) % count + 0.5) / count;
+    hands_.push_back({replicas[i].share, phase / replicas[i].share});
+  }
+  if (count > 0) choose();
+}
+
+void Dealer::choose() { next_ = static_cast<int>(std::ranges::min_element(hands_, {}, &Hand::due) - hands_.begin()); }
+
+}  // namespace mscsim::records

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "model/deployment.hpp"
+
+namespace mscsim::records {
+
+/// A record, or a batch of them that travels and is served as one.
+struct Parcel {
+  double records = 1;  ///< A whole number.
+  double offered = 0;  ///< When its source was offered it.
+  double network = 0;  ///< Seconds spent on the network so far,
+  double waiting = 0;  ///< and as backlog or lag.
+  double added = 0;    ///< Fixed delays of engines and brokers, which add to its latency without holding it up.
+};
+
+/// A first-in, first-out store of any number of records, in bounded memory. Once it is long, neighbours of up to
+/// 0.2 % of its records are kept as one run, and their times are interpolated.
+class ParcelStore {
+ public:
+  void push(const Parcel& parcel);
+  /// Up to `most` records from the front. The store must not be empty.
+  Parcel take(double most);
+  /// Moves in everything from `other`, keeping the oldest in front.
+  void absorb(ParcelStore& other);
+
+  [[nodiscard]] bool empty() const { return runs_.empty(); }
+  [[nodiscard]] double records() const { return records_; }
+  /// The records that `take` would return.
+  [[nodiscard]] double next_size(double most) const { return std::min(most, runs_.front().first.records); }
+  /// When the record in front was offered; infinity if there is none.
+  [[nodiscard]] double oldest() const;
+
+ private:
+  /// `first.records` records, whose times run evenly from those of `first` to those of `last`.
+  struct Run {
+    Parcel first;
+    Parcel last;
+  };
+  void compact();
+
+  std::deque<Run> runs_;
+  double records_ = 0;
+};
+
+/// Deals records to replicas in proportion to their shares, never off by more than about a parcel.
+class Dealer {
+ public:
+  Dealer() = default;
+  /// Dealers of different `turn` start at different replicas, so that they do not all pick the same one at once.
+  Dealer(const Replicas& replicas, int turn);
+
+  /// The replica whose turn it is, or `none` if there is no replica.
+  [[nodiscard]] int next() const { return next_; }
+  void dealt(double records) {
+    if (hands_.size() == 1) return;
+    hands_[next_].due += records / hands_[next_].share;
+    choose();
+  }
+
+ private:
+  struct Hand {
+    double share;
+    double due;  ///< The number of records dealt to all at which its turn comes.
+  };
+  void choose();
+
+  std::vector<Hand> hands_;
+  int next_ = none;
+};
+
+}  // namespace mscsim::records

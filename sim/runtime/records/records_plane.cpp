@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <ranges>
+
+#include "runtime/data_plane.hpp"
+#include "runtime/records/forecast.hpp"
+#include "runtime/records/reporter.hpp"
+
+namespace mscsim {
+namespace records {
+namespace {
+
+/// SLAs and saturation are judged over periods of this length, or of a tenth of a shorter run.
+constexpr double longest_audit_period_s = 1;
+/// A long run's series get about this many points, but at least one a monitor period.
+constexpr double series_points = 3600;
+/// A node or link is saturated over a period if it is busy for this share of it.
+constexpr double saturated_share = 0.999;
+
+/// The seconds for which one node or link has been saturated.
+struct Saturation {
+  double busy_s = 0;
+  double saturated_s = 0;
+
+  void audit(double busy_so_far, double period) {
+    if (busy_so_far - std::exchange(busy_s, busy_so_far) >= saturated_share * period) saturated_s += period;
+  }
+};
+
+/// Every record's work is a SimGrid execution, and every hop a SimGrid communication. Changes arrive in the
+/// controller actor, and only rearrange; records move again in the step that `settle` asks for.
+class RecordsPlane final : public DataPlane, private Task {
+ public:
+  explicit RecordsPlane(const World& world)
+      : context_(world),
+        restart_(context_.scheduler, *this),
+        audit_period_(std::min(longest_audit_period_s, world.experiment.duration / 10)) {
+    const Experiment& experiment = world.experiment;
+    const double row_period = std::min(experiment.duration / series_points, experiment.controller.monitor.period);
+    audits_a_row_ = std::max(1L, std::lround(row_period / audit_period_));
+    if (world.sink.wants_details()) reporter_.emplace(context_);
+    if (auto warning = long_run_warning(experiment)) world.sink.log({.kind = "warning", .detail = std::move(*warning)});
+    plan_audit();
+  }
+
+  ~RecordsPlane() override {
+    accounts_.clear();
+    for (const OperatorId id : running_ | std::views::reverse) stages_[id].reset();
+  }
+
+  void started(AppId app, const std::vector<OperatorId>& added) override {
+    const RunningGraph& graph = context_.world.graph;
+    for (const OperatorId id : added) {
+      std::vector<Stage*> producers;
+      for (const Input& input : graph[id].inputs) producers.push_back(stages_[input.from].get());
+      stages_.reach(id) = std::make_unique<Stage>(context_, graph[id], std::move(producers));
+      running_.push_back(id);
+      if (reporter_) reporter_->begin(id, *stages_[id]);
+    }
+    const Account& account = accounts_.try_emplace(app, context_, graph[app], stages_).first->second;
+    if (reporter_) reporter_->begin(app, account);
+    changed_ = true;
+  }
+
+  void stopping(AppId app, const std::vector<OperatorId>& removed) override {
+    if (reporter_) reporter_->end(app);
+    accounts_.erase(app);
+    for (const OperatorId id : removed | std::views::reverse) {
+      if (reporter_) reporter_->end(id);
+      stages_[id].reset();
+    }
+    std::erase_if(running_, [this](OperatorId id) { return !stages_[id]; });
+    changed_ = true;
+  }
+
+  void redeployed(OperatorId id) override { change(id).redeploy(); }
+  void pause_changed(OperatorId id) override { change(id).follow_pause(); }
+  void rate_changed(OperatorId id) override {
+    change(id).intake()->reschedule(context_.world.graph[id].rate.value(), now());
+  }
+
+  void link_changed(int /*link*/) override {
+    for (const OperatorId id : running_) std::ranges::for_each(change(id).inputs(), &Conduit::check_links);
+    for (Transfer* transfer : transfers_) check_links(*transfer);
+  }
+
+  void transfer_began(Transfer& transfer) override {
+    transfers_.push_back(&transfer);
+    check_links(transfer);
+    if (reporter_) reporter_->begin(transfer);
+  }
+
+  void transfer_ended(Transfer& transfer) override {
+    std::erase(transfers_, &transfer);
+    if (reporter_) reporter_->end(transfer);
+  }
+
+  void settle() override {
+    if (std::exchange(changed_, false)) restart_.set(0);
+  }
+
+  void finish() override {
+    if (reporter_) reporter_->finish();
+  }
+
+  std::vector<AppId> take_unsteady() override {
+    const auto apps = std::views::keys(accounts_);
+    return {apps.begin(), apps.end()};
+  }
+  [[nodiscard]] OperatorCounters counters(OperatorId id) const override { return stages_[id]->counters(now()); }
+  [[nodiscard]] AppCounters counters(AppId app) const override { return accounts_.at(app).counters(now()); }
+  [[nodiscard]] AppTraffic traffic(AppId app) const override { return accounts_.at(app).traffic(now()); }
+
+  [[nodiscard]] TrafficTotals totals() const override {
+    const World& world = context_.world;
+    TrafficTotals totals = context_.usage.totals;
+    for (const auto& [node, state] : nodes_) {
+      if (state.saturated_s > 0) totals.bottlenecks.push_back({"node", world.layout.name(node), state.saturated_s});
+    }
+    for (const auto& [link, state] : links_) {
+      if (state.saturated_s == 0) continue;
+      totals.bottlenecks.push_back({"link", world.infrastructure.link_name(link), state.saturated_s});
+    }
+    return totals;
+  }
+
+ private:
+  [[nodiscard]] double now() const { return context_.world.agenda.now(); }
+
+  Stage& change(OperatorId id) {
+    changed_ = true;
+    return *stages_[id];
+  }
+
+  void check_links(Transfer& transfer) const {
+    transfer.set_rate(is_up(context_.world.infrastructure, transfer.path()) ? infinity : 0);
+  }
+
+  void step() override {
+    for (const OperatorId id : running_ | std::views::reverse) stages_[id]->plan_flow();
+    for (const OperatorId id : running_) stages_[id]->wake_all();
+  }
+
+  void plan_audit() {
+    next_audit_.set(context_.world.agenda, static_cast<double>(audits_ + 1) * audit_period_, [this] { audit(); });
+  }
+
+  void audit() {
+    const double clock = context_.scheduler.now();
+    for (auto& [app, account] : accounts_) account.audit(now());
+    for (const auto& [node, busy] : context_.usage.nodes) nodes_[node].audit(busy.seconds(clock), audit_period_);
+    for (const auto& [link, usage] : context_.usage.links) links_[link].audit(usage.busy.seconds(clock), audit_period_);
+    if (++audits_ % audits_a_row_ == 0 && reporter_) reporter_->write_all();
+    plan_audit();
+  }
+
+  Context context_;
+  Stages stages_;
+  std::vector<OperatorId> running_;  ///< Producers first.
+  std::map<AppId, Account> accounts_;
+  std::vector<Transfer*> transfers_;
+  std::optional<Reporter> reporter_;
+  Alarm restart_;
+  bool changed_ = false;
+  Appointment next_audit_;
+  double audit_period_;
+  long audits_ = 0;
+  long audits_a_row_ = 1;
+  std::map<NodeId, Saturation> nodes_;
+  std::map<int, Saturation> links_;
+};
+
+}  // namespace
+}  // namespace records
+
+std::unique_ptr<DataPlane> make_records_plane(const World& world) {
+  return std::make_unique<records::RecordsPlane>(world);
+}
+
+}  // namespace mscsim

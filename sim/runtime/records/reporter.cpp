@@ -1,0 +1,143 @@
+#include "runtime/records/reporter.hpp"
+
+#include <algorithm>
+
+namespace mscsim::records {
+
+void Reporter::Level::set(const SeriesOut& out, std::string_view metric, double value) {
+  if (!visibly_differs(value, value_)) {
+    repeated_ = true;
+    return;
+  }
+  close(out, metric);
+  out.write(metric, value_ = value);
+}
+
+void Reporter::Level::close(const SeriesOut& out, std::string_view metric) {
+  if (std::exchange(repeated_, false)) out.write(metric, value_);
+}
+
+SeriesOut Reporter::out(Series series, std::string_view subject) const {
+  return {context_.world.sink, series, subject, context_.world.agenda.now()};
+}
+
+void Reporter::begin(AppId app, const Account& account) {
+  const SeriesOut rows = out(Series::application, account.name());
+  AppSeries& series = applications_.emplace(app, AppSeries{&account, rows.now}).first->second;
+  series.backlog.set(rows, "backlog_records", 0);
+  series.buffered.set(rows, "buffered_records", 0);
+}
+
+void Reporter::begin(OperatorId id, const Stage& stage) {
+  if (!context_.world.experiment.output.operators) return;
+  operators_.emplace(id, OperatorSeries{&stage, context_.world.agenda.now()});
+}
+
+void Reporter::end(AppId app) {
+  AppSeries& series = applications_.at(app);
+  const SeriesOut rows = out(Series::application, series.account->name());
+  write(series);
+  close(series);
+  series.offered.end(rows, "offered_rate");
+  series.admitted.end(rows, "admitted_rate");
+  series.sunk.end(rows, "sink_rate");
+  applications_.erase(app);
+}
+
+void Reporter::end(OperatorId id) {
+  auto entry = operators_.extract(id);
+  if (!entry) return;
+  const SeriesOut rows = out(Series::op, entry.mapped().stage->op().name);
+  write(entry.mapped());
+  entry.mapped().input.end(rows, "input_rate");
+  entry.mapped().load.end(rows, "load");
+}
+
+void Reporter::end(const Transfer& transfer) {
+  const auto bytes = std::ranges::find(transfers_, &transfer, &TransferBytes::transfer);
+  count(*bytes);
+  transfers_.erase(bytes);
+}
+
+void Reporter::write_all() {
+  const double now = context_.world.agenda.now();
+  const double seconds = now - std::exchange(written_, now);
+  if (seconds <= 0) return;
+  for (auto& [app, series] : applications_) write(series);
+  for (auto& [id, series] : operators_) write(series);
+  write_loads(seconds);
+  write_links(seconds);
+}
+
+void Reporter::finish() {
+  write_all();
+  for (auto& [app, series] : applications_) close(series);
+}
+
+void Reporter::write(AppSeries& series) {
+  const SeriesOut rows = out(Series::application, series.account->name());
+  const double seconds = rows.now - std::exchange(series.written, rows.now);
+  if (seconds <= 0) return;
+  const AppCounters now = series.account->counters(rows.now);
+  const AppCounters before = std::exchange(series.before, now);
+  series.offered.set(rows, "offered_rate", now.offered, seconds);
+  series.admitted.set(rows, "admitted_rate", now.admitted, seconds);
+  series.sunk.set(rows, "sink_rate", now.sink_records, seconds);
+  series.backlog.set(rows, "backlog_records", now.backlog);
+  series.buffered.set(rows, "buffered_records", now.buffered);
+  const double sunk = now.sink_records - before.sink_records;
+  if (sunk > 0) {
+    series.latency.set(rows, "latency_s", (now.latency - before.latency) / sunk);
+  } else if (now.oldest_waiting > 0) {
+    series.latency.set(rows, "latency_s", now.oldest_waiting);
+  }
+}
+
+void Reporter::close(AppSeries& series) {
+  const SeriesOut rows = out(Series::application, series.account->name());
+  series.backlog.close(rows, "backlog_records");
+  series.buffered.close(rows, "buffered_records");
+  series.latency.close(rows, "latency_s");
+}
+
+void Reporter::write(OperatorSeries& series) {
+  const SeriesOut rows = out(Series::op, series.stage->op().name);
+  const double seconds = rows.now - std::exchange(series.written, rows.now);
+  if (seconds <= 0) return;
+  series.input.set(rows, "input_rate", series.stage->processed(), seconds);
+  series.load.set(rows, "load", series.stage->work(), seconds);
+}
+
+void Reporter::write_loads(double seconds) {
+  const World& world = context_.world;
+  const Platform& platform = world.experiment.platform;
+  std::vector<double> site_work(platform.sites.size());
+  for (const auto& [node, busy] : context_.usage.nodes) {
+    const double work = busy.seconds(context_.scheduler.now()) * platform.capacity;
+    site_work[world.layout.site_of(node)] += work;
+    if (world.experiment.output.nodes)
+      nodes_[node].set(out(Series::node, world.layout.name(node)), "load", work, seconds);
+  }
+  for (int site = 0; site < count_of(site_work); ++site) {
+    sites_[site].set(out(Series::site, platform.sites[site].name), "load", site_work[site], seconds);
+  }
+}
+
+void Reporter::count(TransferBytes& bytes) {
+  const double sent = bytes.transfer->bytes_sent();
+  for (const int link : bytes.transfer->path().links) state_bytes_[link] += sent - bytes.counted;
+  bytes.counted = sent;
+}
+
+void Reporter::write_links(double seconds) {
+  for (TransferBytes& bytes : transfers_) count(bytes);
+  std::map<int, double> carried = state_bytes_;
+  for (const auto& [link, usage] : context_.usage.links) carried[link] += usage.bytes;
+  const std::vector<Channel>& channels = context_.world.experiment.platform.topology.channels;
+  for (const auto& [link, bytes] : carried) {
+    if (link < count_of(channels))
+      channels_[link].set(out(Series::link, channels[link].name), "bytes_per_s", bytes, seconds);
+  }
+}
+
+}  // namespace mscsim::records

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+
+#include "runtime/records/account.hpp"
+#include "runtime/series.hpp"
+
+namespace mscsim::records {
+
+/// Turns counters into time series. Each row is the mean over the period that ends at its time.
+class Reporter {
+ public:
+  explicit Reporter(const Context& context) : context_(context) {}
+
+  void begin(AppId app, const Account& account);
+  void begin(OperatorId id, const Stage& stage);
+  void begin(const Transfer& transfer) { transfers_.push_back({&transfer}); }
+  /// These write the subject's last rows.
+  void end(AppId app);
+  void end(OperatorId id);
+  void end(const Transfer& transfer);
+
+  void write_all();
+  void finish();
+
+ private:
+  /// The rate at which a counter has grown.
+  class Pace {
+   public:
+    void set(const SeriesOut& out, std::string_view metric, double counter, double seconds) {
+      gauge_.set(out, metric, (counter - std::exchange(counter_, counter)) / seconds);
+    }
+    void end(const SeriesOut& out, std::string_view metric) { gauge_.set(out, metric, 0); }
+
+   private:
+    Gauge gauge_;
+    double counter_ = 0;
+  };
+  /// Samples that readers join by straight lines. Repeats are left out.
+  class Level {
+   public:
+    void set(const SeriesOut& out, std::string_view metric, double value);
+    void close(const SeriesOut& out, std::string_view metric);
+
+   private:
+    double value_ = NAN;
+    bool repeated_ = false;
+  };
+  struct AppSeries {
+    const Account* account;
+    double written;
+    AppCounters before{};
+    Pace offered{}, admitted{}, sunk{};
+    Level backlog{}, buffered{}, latency{};
+  };
+  struct OperatorSeries {
+    const Stage* stage;
+    double written;
+    Pace input{}, load{};
+  };
+  struct TransferBytes {
+    const Transfer* transfer;
+    double counted = 0;
+  };
+  [[nodiscard]] SeriesOut out(Series series, std::string_view subject) const;
+  void write(AppSeries& series);
+  void close(AppSeries& series);
+  void write(OperatorSeries& series);
+  void write_loads(double seconds);
+  void write_links(double seconds);
+  void count(TransferBytes& bytes);
+
+  const Context& context_;
+  double written_ = 0;
+  std::map<AppId, AppSeries> applications_;
+  std::map<OperatorId, OperatorSeries> operators_;
+  std::map<NodeId, Pace> nodes_;
+  std::map<int, Pace> sites_;
+  std::map<int, Pace> channels_;
+  std::vector<TransferBytes> transfers_;
+  std::map<int, double> state_bytes_;
+};
+
+}  // namespace mscsim::records

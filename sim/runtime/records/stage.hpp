@@ -1,0 +1,79 @@
+#pragma once
+
+#include "runtime/records/intake.hpp"
+#include "runtime/records/worker.hpp"
+
+namespace mscsim::records {
+
+/// Is told of every parcel that an operator has processed.
+class SinkObserver {
+ public:
+  virtual ~SinkObserver() = default;
+  virtual void processed(const Parcel& parcel, double now) = 0;
+};
+
+/// A running operator: its workers, and the conduits into them.
+class Stage {
+ public:
+  /// `producers` has a stage for each of the operator's inputs. They must outlive it.
+  Stage(Context& context, const RunningOperator& op, std::vector<Stage*> producers);
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage();
+
+  /// These follow a change to the running operator.
+  void redeploy();
+  void follow_pause();
+
+  /// Works out the most that it could take a second, and tells its inputs. Its consumers must have done so.
+  void plan_flow();
+  void wake_all();
+
+  /// The work units that a parcel costs, before engines and sites have their say.
+  double draw_work(double records);
+  void count(const Parcel& parcel, double work);
+  void add_observer(SinkObserver& observer) { observers_.push_back(&observer); }
+  void remove_observer(SinkObserver& observer) { std::erase(observers_, &observer); }
+
+  [[nodiscard]] const RunningOperator& op() const { return op_; }
+  [[nodiscard]] const Replicas& replicas() const { return replicas_; }
+  [[nodiscard]] bool paused() const { return paused_; }
+  [[nodiscard]] const std::vector<Conduit*>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<Conduit*>& outputs() const { return outputs_; }
+  /// Null unless it is a source.
+  [[nodiscard]] Intake* intake() const { return intake_.get(); }
+  [[nodiscard]] double processed() const { return processed_; }
+  [[nodiscard]] double work() const { return work_; }
+  [[nodiscard]] OperatorCounters counters(double now) const;
+  /// Records in the topics that it reads.
+  [[nodiscard]] double lag() const;
+  /// When the oldest record that waits for it, or is in it, was offered; infinity if there is none.
+  [[nodiscard]] double oldest() const;
+
+ private:
+  void connect_inputs();
+  void attach_workers();
+  void halt_workers();
+
+  Context& context_;
+  const RunningOperator& op_;
+  std::vector<Stage*> producers_;
+  std::vector<Stage*> consumers_;  ///< One for each of `outputs_`.
+  std::unique_ptr<Intake> intake_;
+  std::vector<std::unique_ptr<Conduit>> edges_;
+  std::vector<Conduit*> inputs_;  ///< `edges_`, or the conduit of `intake_`.
+  std::vector<Conduit*> outputs_;
+  Replicas replicas_;  ///< A copy, since the graph may change several operators before the plane hears of the first.
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<SinkObserver*> observers_;
+  Random random_;
+  bool paused_ = false;
+  double most_rate_ = infinity;
+  double expected_rate_;   ///< Its input rate when it started, had nothing been held back.
+  double mean_gap_s_ = 1;  ///< Between its latest records.
+  double last_served_ = 0;
+  double processed_ = 0;
+  double work_ = 0;
+};
+
+}  // namespace mscsim::records

@@ -1,0 +1,99 @@
+#include "runtime/records/stream.hpp"
+
+#include <algorithm>
+
+namespace mscsim::records {
+namespace {
+
+constexpr double gigabyte = 1e9;
+
+}  // namespace
+
+bool is_up(const Infrastructure& infrastructure, const Path& path) {
+  return std::ranges::all_of(path.links, [&](int link) { return infrastructure.link(link).bandwidth() > 0; });
+}
+
+Stream::Stream(Context& context, const Replica& from, const Replica& to, double record_size, Inbox& inbox)
+    : context_(context),
+      inbox_(inbox),
+      path_(context.world.infrastructure.path(from.node, to.node)),
+      record_size_(record_size),
+      between_sites_(from.site != to.site),
+      price_a_byte_(context.world.experiment.platform.topology.route(from.site, to.site).egress_price / gigabyte),
+      wire_(context.scheduler, *this, from.node, to.node),
+      landing_(context.scheduler, *this) {
+  for (const int link : path_.links) links_.push_back(&context.usage.links[link]);
+  check_links();
+}
+
+Stream::~Stream() { release_links(context_.scheduler.now()); }
+
+void Stream::send(Parcel parcel) {
+  parcel.network -= context_.scheduler.now();
+  waiting_.push_back(parcel);
+  if (!sending_) context_.scheduler.wake(*this);
+}
+
+void Stream::step() {
+  const double now = context_.scheduler.now();
+  while (!sending_ && !cut_ && !waiting_.empty()) {
+    if (links_.empty() || record_size_ == 0) {
+      launch();
+      continue;
+    }
+    wire_.start(waiting_.front().records * record_size_);
+    sending_ = true;
+    for (LinkUsage* link : links_) link->busy.begin(now);
+  }
+  for (; !flights_.empty() && flights_.front().lands <= now; flights_.pop_front()) {
+    inbox_.parcels.push_back(flights_.front().parcel);
+    context_.scheduler.wake(*inbox_.reader);
+  }
+  if (!flights_.empty()) landing_.set(flights_.front().lands);
+}
+
+void Stream::completed() {
+  release_links(context_.scheduler.now());
+  launch();
+}
+
+void Stream::release_links(double now) {
+  if (!std::exchange(sending_, false)) return;
+  for (LinkUsage* link : links_) link->busy.end(now);
+}
+
+void Stream::launch() {
+  Flight flight{waiting_.front(), context_.scheduler.now() + path_.latency};
+  waiting_.pop_front();
+  flight.parcel.network += flight.lands;
+  flights_.push_back(flight);
+
+  const double bytes = flight.parcel.records * record_size_;
+  for (LinkUsage* link : links_) link->bytes += bytes;
+  TrafficTotals& totals = context_.usage.totals;
+  totals.network_bytes += bytes;
+  if (!between_sites_) return;
+  totals.wan_bytes += bytes;
+  totals.egress_money += bytes * price_a_byte_;
+}
+
+void Stream::check_links() {
+  cut_ = !is_up(context_.world.infrastructure, path_);
+  if (!cut_) return;
+  wire_.stop();
+  release_links(context_.scheduler.now());
+}
+
+std::deque<Parcel> Stream::dissolve() {
+  const double now = context_.scheduler.now();
+  wire_.stop();
+  release_links(now);
+  for (Flight& flight : std::exchange(flights_, {})) {
+    flight.parcel.added += std::max(0.0, flight.lands - now);
+    inbox_.parcels.push_back(flight.parcel);
+  }
+  for (Parcel& parcel : waiting_) parcel.network += now;
+  return std::exchange(waiting_, {});
+}
+
+}  // namespace mscsim::records

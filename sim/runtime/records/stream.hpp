@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+
+#include "runtime/records/context.hpp"
+#include "runtime/records/parcel.hpp"
+
+namespace mscsim::records {
+
+/// The bounded queue of one replica for one of its inputs.
+struct Inbox {
+  std::deque<Parcel> parcels;
+  int booked = 0;        ///< Parcels in it or on their way to it.
+  double in_flight = 0;  ///< Records that may propagate towards it without counting against its bound.
+  Task* reader = nullptr;
+};
+
+/// Carries parcels from one node to a replica on another. They take the links one after the other, and then
+/// propagate side by side.
+class Stream : public Task {
+ public:
+  Stream(Context& context, const Replica& from, const Replica& to, double record_size, Inbox& inbox);
+  ~Stream() override;
+
+  void send(Parcel parcel);
+  /// Gives up the parcel on the wire if a link is down. It is sent again, whole, once all are up.
+  void check_links();
+  /// Empties the stream: parcels that have left land at once, with their full latency, and the rest are returned.
+  std::deque<Parcel> dissolve();
+  /// When the oldest record that waits for the links was offered; infinity if there is none.
+  [[nodiscard]] double oldest() const { return waiting_.empty() ? infinity : waiting_.front().offered; }
+
+  void step() override;
+  void completed() override;
+
+ private:
+  struct Flight {
+    Parcel parcel;
+    double lands;
+  };
+  void release_links(double now);
+  void launch();
+
+  Context& context_;
+  Inbox& inbox_;
+  Path path_;
+  std::vector<LinkUsage*> links_;
+  double record_size_;
+  bool between_sites_;
+  double price_a_byte_;
+  Activity wire_;
+  Alarm landing_;
+  std::deque<Parcel> waiting_;  ///< The first is on the wire while `sending_`.
+  std::deque<Flight> flights_;
+  bool sending_ = false;
+  bool cut_ = false;
+};
+
+/// Whether every link of a path carries bytes.
+bool is_up(const Infrastructure& infrastructure, const Path& path);
+
+}  // namespace mscsim::records

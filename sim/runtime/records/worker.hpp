@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/records/conduit.hpp"
+
+namespace mscsim::records {
+
+class Stage;
+
+/// A replica. It serves one parcel at a time, and may serve the next while the results of the last wait for room.
+class Worker : public Task {
+ public:
+  Worker(Context& context, Stage& stage, int index);
+  ~Worker() override;
+
+  /// Takes its ends of the stage's conduits, which must have been connected to its replicas.
+  void attach();
+  /// Puts back the parcel in service, to be served again from the start, and hands over its results.
+  void halt();
+  /// When the oldest record that it holds was offered; infinity if there is none.
+  [[nodiscard]] double oldest() const { return state_ == State::idle ? infinity : parcel_.offered; }
+
+  void step() override;
+  void completed() override;
+
+ private:
+  enum class State : std::uint8_t { idle, serving, served };
+  struct Feed {
+    Conduit* conduit;
+    Inbox* inbox;
+    double broker_cost;  ///< Work units a record, to read it from the broker and to write its results there.
+    double turn;         ///< Records taken from it, brought forward while it had none to give.
+  };
+  [[nodiscard]] bool backed_up() const;
+  Feed* next_feed();
+  void serve(Feed& feed);
+  void emit(void (Outlet::*hand_over)(Parcel));
+
+  Context& context_;
+  Stage& stage_;
+  int index_;
+  double load_factor_;
+  double flops_per_work_;
+  BusyClock& node_;
+  Activity execution_;
+  std::vector<Feed> feeds_;
+  std::vector<Outlet*> outlets_;
+  State state_ = State::idle;
+  Parcel parcel_;
+  Conduit* parcel_from_ = nullptr;
+  double work_ = 0;
+  double turn_ = 0;
+  double owed_;  ///< The fraction of an output record that selectivity has left over.
+};
+
+}  // namespace mscsim::records
