@@ -9,9 +9,21 @@ namespace {
 
 /// The summed frequency, unscaled, of the keys that replica `index` of `replicas` is dealt.
 double dealt_frequency(int index, int replicas, const KeySkew& keys) {
+  constexpr int added_one_by_one = 200;
+  const int dealt = index < keys.count ? (keys.count - index - 1) / replicas + 1 : 0;
+  const auto rank_of = [&](double turn) { return index + 1 + turn * replicas; };
   double sum = 0;
-  for (std::int64_t rank = index + 1; rank <= keys.count; rank += replicas) sum += std::pow(rank, -keys.zipf);
-  return sum;
+  for (int turn = 0; turn < std::min(dealt, added_one_by_one); ++turn) sum += std::pow(rank_of(turn), -keys.zipf);
+  if (dealt <= added_one_by_one) return sum;
+
+  // There may be millions more. The midpoint form of the Euler-Maclaurin formula sums them to ten digits.
+  const double low = rank_of(added_one_by_one - 0.5);
+  const double high = rank_of(dealt - 0.5);
+  const double power = 1 - keys.zipf;
+  const double span = std::log(high / low);
+  const double integral = power == 0 ? span : std::pow(low, power) * std::expm1(power * span) / power;
+  const double slope_change = keys.zipf * (std::pow(low, power - 2) - std::pow(high, power - 2));
+  return sum + integral / replicas - slope_change * replicas / 24;
 }
 
 /// The fewest replicas that all fit, leaving aside those whose first key alone is too much for a node.
