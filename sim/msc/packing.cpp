@@ -36,14 +36,9 @@ class Packer {
     fit_best(items, bins);
     const int bound = lower_bound(items);
     const std::int64_t size = count_of(items);
-    const std::int64_t allowance = size * std::min<std::int64_t>(8 * size, 500);
+    const std::int64_t allowance = std::min({8 * size * size, 500 * size, 500'000 + 100 * size});
     work_ = 0;
-    while (count_of(bins) > bound && work_ < allowance) {
-      auto other = repacked(bins);
-      if (other.size() < bins.size() || (other.size() == bins.size() && unevenness(other) >= unevenness(bins))) {
-        bins = std::move(other);
-      }
-    }
+    while (count_of(bins) > bound && work_ < allowance) bins = improved_in_groups(std::move(bins));
     return bins;
   }
 
@@ -96,8 +91,24 @@ class Packer {
     return sum;
   }
 
-  std::vector<Bin> repacked(std::vector<Bin> bins) {
+  /// Repacks random groups of bins one by one, so that a pass over many bins can save many.
+  std::vector<Bin> improved_in_groups(std::vector<Bin> bins) {
+    constexpr int bins_in_group = 100;
     random_.shuffle(bins);
+    std::vector<Bin> improved;
+    for (auto first = bins.begin(); first != bins.end();) {
+      const auto last = bins.end() - first < 2 * bins_in_group ? bins.end() : first + bins_in_group;
+      std::vector<Bin> group(std::make_move_iterator(first), std::make_move_iterator(last));
+      std::vector<Bin> other = repacked(group);
+      const bool better =
+          other.size() < group.size() || (other.size() == group.size() && unevenness(other) >= unevenness(group));
+      std::ranges::move(better ? other : group, std::back_inserter(improved));
+      first = last;
+    }
+    return improved;
+  }
+
+  std::vector<Bin> repacked(std::vector<Bin> bins) {
     std::swap(*std::ranges::min_element(bins, {}, &Bin::load), bins.back());
     std::vector<int> loose;
     for (int emptied = std::min(random_.between(2, 4), count_of(bins)); emptied > 0; --emptied) {

@@ -4,8 +4,9 @@
 #include <numeric>
 
 #include "model/random.hpp"
-#include "msc/cluster/branch_and_bound.hpp"
+#include "msc/cluster/edge_branching.hpp"
 #include "msc/cluster/fusion.hpp"
+#include "msc/cluster/vertex_branching.hpp"
 #include "msc/replica_graph.hpp"
 #include "support/catch.hpp"
 #include "workload/generator.hpp"
@@ -147,10 +148,28 @@ TEST_CASE("branch and bound finds the optimum with no good partition to start fr
   for (int trial = 0; trial < 200; ++trial) {
     const LoadGraph graph = awkward_graph(8, Shape::dag, random);
     const TrafficGraph traffic(graph, 10);
-    Solution solution{singletons(graph.size())};
-    branch_and_bound(traffic, solution, 1'000'000);
-    REQUIRE(solution.optimal);
-    REQUIRE(cut_cost(graph, numbered(solution.labels)) == optimal_cut(graph, 10));
+    const Approx optimum = optimal_cut(graph, 10);
+    const double unavoidable = cut_cost(graph, numbered(singletons(8))) - traffic.cut(singletons(8));
+    for (const auto search : {branch_on_vertices, branch_on_edges}) {
+      Solution solution{singletons(8)};
+      search(traffic, solution, 10 * trial);
+      REQUIRE(unavoidable + solution.lower_bound <= optimum);
+      search(traffic, solution, 100'000'000);
+      REQUIRE(solution.optimal);
+      REQUIRE(cut_cost(graph, numbered(solution.labels)) == optimum);
+    }
+  }
+}
+
+TEST_CASE("the two kinds of branching agree on graphs too large for brute force") {
+  for (int seed = 1; seed <= 30; ++seed) {
+    const TrafficGraph graph(paper_graph(22, seed), 70);
+    Solution by_vertices{singletons(22)};
+    Solution by_edges = by_vertices;
+    branch_on_vertices(graph, by_vertices, 100'000'000);
+    branch_on_edges(graph, by_edges, 100'000'000);
+    REQUIRE((by_vertices.optimal && by_edges.optimal));
+    REQUIRE(graph.cut(by_vertices.labels) == Approx(graph.cut(by_edges.labels)).epsilon(1e-9));
   }
 }
 

@@ -2,10 +2,11 @@
 
 #include "msc/cluster/algorithms.hpp"
 #include "msc/cluster/annealing.hpp"
-#include "msc/cluster/branch_and_bound.hpp"
 #include "msc/cluster/components.hpp"
+#include "msc/cluster/edge_branching.hpp"
 #include "msc/cluster/fusion.hpp"
 #include "msc/cluster/parallel.hpp"
+#include "msc/cluster/vertex_branching.hpp"
 
 namespace mscsim {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 constexpr int most_default_rounds = 2000;
 constexpr int fewest_default_rounds = 60;
 constexpr double default_search_steps = 2.5e7;
-constexpr double default_proof_steps = 2e7;
+constexpr double default_proof_steps = 2e8;
 constexpr int smallest_threaded_search = 100;
 constexpr int largest_quick_proof = 45;
 
@@ -55,7 +56,8 @@ Solution best_solution(const TrafficGraph& graph, int table_limit, int rounds, c
   if (graph.size() <= largest_quick_proof) {
     const int warm_up = std::min(rounds, graph.size() / 2);
     solution.improve(graph, anneal(graph, solution.labels, warm_up, 1, Random(options.seed, "clustering")));
-    branch_and_bound(graph, solution, rounds * steps_per_round(graph) / 2);
+    branch_on_vertices(graph, solution, 3 * steps_per_round(graph) * rounds);
+    branch_on_edges(graph, solution, 5 * steps_per_round(graph) * rounds);
   }
   if (!solution.optimal) solution.improve(graph, search_widely(graph, solution.labels, rounds, options));
   return solution;
@@ -77,9 +79,11 @@ Partition cluster_exact(const LoadGraph& graph, const ClusteringOptions& options
     int rounds = default_rounds(component, share);
     if (options.budget > 0) rounds = std::min(rounds, rounds_within(component, budget * share / 2));
     const double affordable = affordable_table_limit(component.size());
-    const double table_limit = std::clamp(budget * share / component.size(), affordable, 8 * affordable);
+    const double table_limit = std::clamp(budget * share / component.size() / 16, affordable, 8 * affordable);
     Solution solution = best_solution(component, static_cast<int>(table_limit), rounds, options);
-    branch_and_bound(component, solution, static_cast<std::int64_t>(std::min(budget * share, 1e18)));
+    const auto steps = static_cast<std::int64_t>(std::min(budget * share, 1e18));
+    branch_on_edges(component, solution, steps / 4 * 3);
+    branch_on_vertices(component, solution, steps / 4);
     return solution;
   });
 }

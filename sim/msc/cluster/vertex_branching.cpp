@@ -1,4 +1,4 @@
-#include "msc/cluster/branch_and_bound.hpp"
+#include "msc/cluster/vertex_branching.hpp"
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
@@ -7,7 +7,7 @@
 namespace mscsim {
 namespace {
 
-constexpr int largest_searched_graph = 1000;
+constexpr int largest_searched_graph = 200;
 
 /// Next comes the vertex most heavily tied to those before it, so that costly decisions are made early.
 std::vector<int> branching_order(const TrafficGraph& graph) {
@@ -110,6 +110,7 @@ class RussianDolls {
   /// The least that `vertex` must cut of its edges to the vertices before `depth`.
   double unavoidable_cut(int vertex, int depth) {
     const auto assigned = assigned_neighbours(vertex, depth);
+    steps_ -= count_of(earlier_[vertex]);
     double total = 0;
     double kept = 0;
     for (const auto& [other, weight] : assigned) {
@@ -185,10 +186,39 @@ class RussianDolls {
   double best_cut_ = 0;
 };
 
+/// What a vertex must cut even with a node to itself and its best neighbours, of which it may take a fraction.
+double overflowing_weight(const TrafficGraph& graph, int vertex) {
+  std::vector<Neighbour> neighbours(graph.neighbours[vertex].begin(), graph.neighbours[vertex].end());
+  std::ranges::stable_sort(neighbours, {},
+                           [&](const Neighbour& next) { return graph.loads[next.vertex] / next.weight; });
+  double room = graph.capacity * (1 + load_tolerance) - graph.loads[vertex];
+  double cut = 0;
+  for (const auto& [other, weight] : neighbours) {
+    const double load = graph.loads[other];
+    if (load > room) cut += weight * (1 - room / load);
+    room = std::max(0.0, room - load);
+  }
+  return cut;
+}
+
+/// A bound that is tight where the search is weakest: around hubs, and between operators with many replicas.
+double neighbourhood_bound(const TrafficGraph& graph) {
+  double sum = 0;
+  double most = 0;
+  for (int vertex = 0; vertex < graph.size(); ++vertex) {
+    const double cut = overflowing_weight(graph, vertex);
+    sum += cut;
+    most = std::max(most, cut);
+  }
+  return std::max(sum / 2, most);
+}
+
 }  // namespace
 
-void branch_and_bound(const TrafficGraph& graph, Solution& solution, std::int64_t steps) {
-  if (!solution.optimal && graph.size() <= largest_searched_graph) RussianDolls(graph, steps).solve(solution);
+void branch_on_vertices(const TrafficGraph& graph, Solution& solution, std::int64_t steps) {
+  if (solution.optimal) return;
+  solution.lower_bound = std::max(solution.lower_bound, neighbourhood_bound(graph));
+  if (graph.size() <= largest_searched_graph) RussianDolls(graph, steps).solve(solution);
 }
 
 }  // namespace mscsim
