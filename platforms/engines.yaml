@@ -19,3 +19,6 @@ engines:
     restart: 20s      # ASSUMED. A rebalance of the consumer group.
     memory: 128MB     # ASSUMED
     functions: {"*": 1}
+# This file is also a platform of its own, whose one site offers all three.
+capacity: 1000
+sites: [{name: cluster, nodes: 16}]

@@ -1,8 +1,9 @@
 include(GNUInstallDirs)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(mscsim_yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(mscsim_io_packages REQUIRED IMPORTED_TARGET yaml-0.1 libcgraph)
 
-mscsim_layer(io USES model workload PRIVATE PkgConfig::mscsim_yaml $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+mscsim_layer(io USES model workload
+             PRIVATE PkgConfig::mscsim_io_packages $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 file(RELATIVE_PATH data_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/mscsim)
 set_property(SOURCE data_directory.cpp PROPERTY COMPILE_DEFINITIONS

@@ -74,6 +74,10 @@ Topology shortest_routes(const Platform& platform) {
   }
   for (int from = 0; from < topology.sites; ++from) {
     auto routes = routes_from(from, hops, topology);
+    for (const Hop& hop : hops[from]) {
+      if (platform.direct_routes)
+        routes[hop.to] = {true, hop.latency, topology.channels[hop.channel].bandwidth, 0, {hop.channel}};
+    }
     for (int to = 0; to < topology.sites; ++to) {
       routes[to].latency += (sites[from].lan_latency + sites[to].lan_latency) / 2;
       routes[to].bandwidth = std::min({routes[to].bandwidth, sites[from].lan_bandwidth, sites[to].lan_bandwidth});

@@ -101,6 +101,8 @@ struct Platform {
   Broker broker;
   std::string xml_file;  ///< The SimGrid platform that the sites and the topology describe, if any.
   Topology topology;     ///< From `shortest_routes`, or from the XML file.
+  /// Linked sites use their own link even if a detour is quicker, as the regions of a cloud do.
+  bool direct_routes = false;
 
   /// Positions by name, or `none`.
   [[nodiscard]] int find_site(std::string_view name) const;

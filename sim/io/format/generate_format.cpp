@@ -54,7 +54,9 @@ void pin_sources(Graph& graph, Node list, int family, const Platform& platform) 
   const auto sites = list.items("sites");
   if (sites.empty()) return;
   const auto names = names_of(platform.sites);
-  for (const Node site : sites) read_position(site, "site", names);
+  for (const Node site : sites) {
+    if (!names.empty()) read_position(site, "site", names);  // A workload may be checked without a platform.
+  }
   for (int position = 0; position < count_of(graph.operators); ++position) {
     if (graph.operators[position].rate)
       graph.operators[position].site = sites[(family + position) % sites.size()].text();

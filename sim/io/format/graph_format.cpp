@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/format/rate_format.hpp"
+#include "io/import/foreign_job.hpp"
 #include "io/limits.hpp"
 #include "io/text/text_file.hpp"
 
@@ -218,7 +219,13 @@ class GraphBuilder {
 
 }  // namespace
 
-Node follow_graph(Node value, Reading& reading) { return reading.follow(value); }
+Node follow_graph(Node value, Reading& reading) {
+  if (!value.is_scalar()) return value;
+  const std::string path = reading.open(value);
+  Node& document = reading.graph_files[path];
+  if (!document) document = graph_document(read_text_file(path), path, reading);
+  return document;
+}
 
 Graph complete_graph(GraphDraft draft, Node overrides, Reading& reading) {
   return GraphBuilder(std::move(draft), reading).build(overrides);

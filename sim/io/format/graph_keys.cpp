@@ -27,8 +27,10 @@ void declare_operator_properties(Keys& keys, OperatorDraft& draft) {
   keys.name("site", op.site, "Pins it to a site.");
   keys.name("engine", op.engine, "Pins it to an engine.");
   keys.name("group", op.group, "An application's operators of one group stay on one site and engine.");
-  keys.integer("parallelism", op.parallelism, 1, limits::replicas.most, "Fixes its number of replicas.");
-  keys.integer("max_replicas", op.max_replicas, 1, limits::replicas.most, "The most replicas that it can have.");
+  keys.integer("parallelism", op.parallelism, 0, limits::replicas.most,
+               "Fixes its number of replicas; 0 lets the controller choose.");
+  keys.integer("max_replicas", op.max_replicas, 0, limits::replicas.most,
+               "The most replicas that it can have; 0 for no limit.");
   keys.choice("arrivals", op.arrivals, arrivals, "How a source spaces its records.");
   keys.choice("service", op.service, services, "How the work of a record varies.");
   keys.flag("share", op.share, "Whether it may merge with other applications' operators.");
@@ -92,7 +94,7 @@ std::string GraphWriter::write(OperatorDraft draft) {
   if (op.function == op.id) op.function.clear();
   KeyWriter keys;
   declare_operator(keys, draft);
-  keys.omit(operator_defaults_);
+  keys.omit(operator_defaults_, draft.assumed);
   if (!op.params.empty()) keys.add("params", op.params);
   if (op.rate) {
     const auto shared = schedules_.find(&op.rate->steps());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "io/format/matrix_format.hpp"
 #include "io/limits.hpp"
 #include "io/text/text_file.hpp"
 
@@ -47,15 +48,17 @@ class PlatformBuilder {
   PlatformBuilder(Node node, Reading& reading) : node_(node), reading_(reading) {}
 
   Platform build() {
+    platform_.direct_routes = bool(node_["matrix"]);
     read_keys(node_, "platform", [&](Keys& keys) {
       declare_platform(keys, platform_, parts_);
       keys.require({"capacity"});
     });
     if (parts_.file) describe_xml();
+    if (parts_.matrix) read_matrix(parts_.matrix, parts_.regions, platform_, reading_);
     read_engines();
     read_sites();
     read_links();
-    if (parts_.regions) keep_regions();
+    if (parts_.regions && !parts_.matrix) keep_regions();
     check_sites();
     if (!parts_.file) platform_.topology = shortest_routes(platform_);
     if (parts_.file) price_routes();
@@ -215,20 +218,10 @@ class PlatformBuilder {
   void keep_regions() {
     std::vector<int> kept(platform_.sites.size(), none);
     std::vector<Site> sites;
-    for (const Node pattern : parts_.regions.items("regions")) {
-      bool matched = false;
-      for (int site = 0; site < count_of(kept); ++site) {
-        if (!matches_pattern(pattern.text(), names_.sites[site])) continue;
-        matched = true;
-        if (kept[site] != none) continue;
-        kept[site] = count_of(sites);
-        sites.push_back(platform_.sites[site]);
-      }
-      if (!matched)
-        pattern.fail(
-            fmt::format("no region matches {}; {}", pattern.describe(), suggest(pattern.text(), names_.sites)));
+    for (const int site : choose_regions(parts_.regions, names_.sites)) {
+      kept[site] = count_of(sites);
+      sites.push_back(platform_.sites[site]);
     }
-    if (sites.empty()) parts_.regions.fail("'regions' is empty; name at least one");
     platform_.sites = std::move(sites);
     for (WanLink& link : platform_.links) std::tie(link.a, link.b) = std::pair(kept[link.a], kept[link.b]);
     std::erase_if(platform_.links, [](const WanLink& link) { return link.a == none || link.b == none; });

@@ -50,6 +50,10 @@ void declare_platform(Keys& keys, Platform& platform, PlatformParts& parts) {
     broker.number("latency", platform.broker.latency, range::seconds, "What it adds to a record's latency.");
     broker.number("cost", platform.broker.cost, range::number, "Work units to write a record, and again to read it.");
   });
+  keys.flag("direct_routes", platform.direct_routes,
+            "Whether linked sites always use their own link, even if a detour is quicker. True beside 'matrix'.");
+  parts.matrix =
+      keys.nested("matrix", "matrix|path", "Tables of latencies, bandwidths and prices to make sites and links from.");
   parts.regions = keys.nested("regions", "text[]", "Keeps only these sites, given by name or pattern.");
   parts.engines = keys.nested("engines", "engine_or_name[]",
                               "Its engines, each a map or the name of a preset. By default one neutral engine.");
@@ -119,6 +123,7 @@ Node declare_link(Keys& keys, WanLink& link) {
 KeyWriter write_platform(const Platform& platform) {
   Platform copy{platform.capacity, platform.boot, platform.restart, platform.detection, platform.checkpoint};
   copy.broker = platform.broker;
+  copy.direct_routes = platform.direct_routes;
   const PlatformNames names(platform);
   KeyWriter keys;
   if (!platform.xml_file.empty()) keys.add("file", yaml_text(platform.xml_file));

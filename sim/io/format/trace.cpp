@@ -16,13 +16,6 @@ struct TraceColumns {
   int value = none;
 };
 
-int first_column_of(const CsvTable& table, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    if (const int column = table.find_column(name); column != none) return column;
-  }
-  return none;
-}
-
 TraceColumns choose_columns(const CsvTable& table, const TraceOptions& options) {
   TraceColumns chosen;
   std::vector<int> others;  // Neither empty nor the unnamed index that pandas writes.
@@ -43,15 +36,15 @@ TraceColumns choose_columns(const CsvTable& table, const TraceOptions& options) 
     chosen.time = table.find_column("date");
     chosen.clock = table.find_column("time");
   } else {
-    chosen.time = first_column_of(
-        table, {"timestamp", "time", "datetime", "date", "period", "ts", "t", "time_s", "time_ms", "epoch"});
+    chosen.time = table.find_any_column(
+        {"timestamp", "time", "datetime", "date", "period", "ts", "t", "time_s", "time_ms", "epoch"});
     if (chosen.time == none) chosen.time = others[0];
   }
   std::erase_if(others, [&](int column) { return column == chosen.time || column == chosen.clock; });
   if (chosen.value == none)
     chosen.value = others.size() == 1
                        ? others[0]
-                       : first_column_of(table, {"value", options.values == TraceValues::counts ? "count" : "rate"});
+                       : table.find_any_column({"value", options.values == TraceValues::counts ? "count" : "rate"});
   if (chosen.value != none) return chosen;
   throw InputError(
       file,

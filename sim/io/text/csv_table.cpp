@@ -168,6 +168,13 @@ int CsvTable::find_column(std::string_view name) const {
   return found;
 }
 
+int CsvTable::find_any_column(const std::vector<std::string>& names) const {
+  for (const std::string& name : names) {
+    if (const int found = find_column(name); found != none) return found;
+  }
+  return none;
+}
+
 int CsvTable::column(std::string_view name) const {
   const int found = find_column(name);
   if (found != none) return found;
@@ -186,24 +193,27 @@ bool CsvTable::is_gap(std::string_view cell) {
   return std::ranges::count(words, lower_case(cell)) > 0;
 }
 
-DecimalMark CsvTable::detect_mark(int column) const {
-  int doubtful = none;
+DecimalMark CsvTable::decimal_mark(int first, int end) const {
+  std::optional<std::pair<int, int>> doubtful;
   for (int row = 0; row < rows(); ++row) {
-    const std::string_view text = cell(row, column);
-    if (text.find_first_of(".,") == text.npos) continue;
-    const bool point = number_with(text, '.').has_value();
-    if (point != number_with(text, ',').has_value()) return point ? DecimalMark::point : DecimalMark::comma;
-    // Only where semicolons separate cells is a point likely to mark thousands.
-    if (point && doubtful == none && (separator_ == ';' || text.find(',') != text.npos)) doubtful = row;
+    for (int column = first; column < end; ++column) {
+      const std::string_view text = cell(row, column);
+      if (text.find_first_of(".,") == text.npos) continue;
+      const bool point = number_with(text, '.').has_value();
+      if (point != number_with(text, ',').has_value()) return point ? DecimalMark::point : DecimalMark::comma;
+      // Only where semicolons separate cells is a point likely to mark thousands.
+      if (point && !doubtful && (separator_ == ';' || text.find(',') != text.npos)) doubtful = {row, column};
+    }
   }
-  if (doubtful == none) return DecimalMark::point;
-  throw InputError(where(doubtful), in_quotes(cell(doubtful, column)) +
-                                        " could have decimals or thousands; save the numbers without thousands "
-                                        "separators, or say which with 'decimal: point' or 'decimal: comma'");
+  if (!doubtful) return DecimalMark::point;
+  throw InputError(where(doubtful->first), in_quotes(cell(doubtful->first, doubtful->second)) +
+                                               " could have decimals or thousands; save the numbers without thousands "
+                                               "separators, or say which with 'decimal: point' or 'decimal: comma'");
 }
 
 std::vector<std::optional<double>> CsvTable::numbers(int column, DecimalMark mark) const {
-  const char decimal = (mark == DecimalMark::detect ? detect_mark(column) : mark) == DecimalMark::point ? '.' : ',';
+  const char decimal =
+      (mark == DecimalMark::detect ? decimal_mark(column, column + 1) : mark) == DecimalMark::point ? '.' : ',';
   std::vector<std::optional<double>> values(rows_.size());
   for (int row = 0; row < rows(); ++row) {
     const std::string_view text = cell(row, column);

@@ -28,7 +28,9 @@ class CsvTable {
 
   /// The column with this name, whatever its case, spaces and punctuation; or `none`.
   [[nodiscard]] int find_column(std::string_view name) const;
-  /// The same, but a missing column is an error.
+  /// The same for the first of several names that the table has.
+  [[nodiscard]] int find_any_column(const std::vector<std::string>& names) const;
+  /// The same for one name, but a missing column is an error.
   [[nodiscard]] int column(std::string_view name) const;
 
   /// Trimmed, and empty beyond the end of a short row.
@@ -38,6 +40,8 @@ class CsvTable {
   /// A column's numbers, with nothing for the gaps. The column as a whole tells whether "1,234" has decimals or
   /// thousands; if it does not, and `mark` does not either, that is an error.
   [[nodiscard]] std::vector<std::optional<double>> numbers(int column, DecimalMark mark = DecimalMark::detect) const;
+  /// The mark that the columns from `first` to before `end` share.
+  [[nodiscard]] DecimalMark decimal_mark(int first, int end) const;
   /// Whether a cell is empty or says null, NA, NaN or the like.
   static bool is_gap(std::string_view cell);
 
@@ -49,7 +53,6 @@ class CsvTable {
   };
   void split(std::size_t start);
   void find_header();
-  [[nodiscard]] DecimalMark detect_mark(int column) const;
 
   std::unique_ptr<std::string> text_;  ///< On the heap, so that the cells survive a move.
   std::shared_ptr<const std::string> file_;

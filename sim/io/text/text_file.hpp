@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mscsim {
 
@@ -22,6 +23,8 @@ std::string stem_of(const std::string& path);
 std::string absolute_path(const std::string& path);
 
 std::string_view trim(std::string_view text);
+/// The parts between separators, trimmed, without the empty ones.
+std::vector<std::string_view> split_trimmed(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
 /// The text in single quotes for a message, shortened if it is long.
 std::string in_quotes(std::string_view text);

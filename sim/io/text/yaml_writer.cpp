@@ -76,8 +76,10 @@ void KeyWriter::remove(Text key) {
   std::erase_if(entries_, [&](const auto& entry) { return entry.first == key; });
 }
 
-void KeyWriter::omit(const KeyWriter& defaults) {
-  std::erase_if(entries_, [&](const auto& entry) { return std::ranges::count(defaults.entries_, entry) > 0; });
+void KeyWriter::omit(const KeyWriter& defaults, const Names& kept) {
+  std::erase_if(entries_, [&](const auto& entry) {
+    return std::ranges::count(defaults.entries_, entry) > 0 && std::ranges::count(kept, entry.first) == 0;
+  });
 }
 
 std::string KeyWriter::flow() const {

@@ -31,8 +31,8 @@ class KeyWriter final : public Keys {
   /// `key` must outlive the writer. A value that starts with a line break is a block.
   void add(Text key, std::string yaml);
   void remove(Text key);
-  /// Drops the entries that `defaults` has too.
-  void omit(const KeyWriter& defaults);
+  /// Drops the entries that `defaults` has too, unless their keys are `kept`.
+  void omit(const KeyWriter& defaults, const Names& kept = {});
 
   /// "{a: 1, b: 2}".
   [[nodiscard]] std::string flow() const;

@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/import/foreign_job.hpp"
+#include "io/text/text_file.hpp"
+
+namespace mscsim {
+namespace {
+
+/// Below these, start-up work and watermarks outweigh the records.
+constexpr double enough_records = 100;
+constexpr double enough_records_for_cost = 1000;
+constexpr double enough_busy_ms = 100;
+constexpr double backpressured_share = 0.1;
+
+/// A vertex's counters, summed over its subtasks since it started. NaN where Flink does not know.
+struct VertexCounters {
+  double seconds = NAN;
+  double read = NAN, read_bytes = NAN;
+  double written = NAN, written_bytes = NAN;
+  double busy_ms = NAN;
+  double backpressured = NAN;  ///< Share of the time.
+};
+
+VertexCounters counters_of(Node vertex) {
+  const Node metrics = vertex["metrics"];
+  const auto counter = [&](const std::string& key) {
+    const double value = parse_number(metrics[key].text()).value_or(-1);
+    return value < 0 || metrics[key + "-complete"].text() == "false" ? NAN : value;
+  };
+  const double milliseconds = parse_number(vertex["duration"].text()).value_or(0);
+  const double subtasks = std::max(1.0, parse_number(vertex["parallelism"].text()).value_or(1));
+  if (milliseconds <= 0) return {};
+  return {milliseconds / 1000,
+          counter("read-records"),
+          counter("read-bytes"),
+          counter("write-records"),
+          counter("write-bytes"),
+          counter("accumulated-busy-time"),
+          counter("accumulated-backpressured-time") / (milliseconds * subtasks)};
+}
+
+/// To the four digits that such counters deserve.
+double rounded(double value) { return parse_number(fmt::format("{:.4g}", value)).value_or(0); }
+
+std::string listed(const std::vector<std::string>& ids) {
+  constexpr std::size_t shown = 4;
+  std::vector<std::string> quoted;
+  for (std::size_t i = 0; i < std::min(ids.size(), shown); ++i) quoted.push_back(in_quotes(ids[i]));
+  return fmt::format("{}{}", fmt::join(quoted, ", "),
+                     ids.size() > shown ? fmt::format(" and {} more", ids.size() - shown) : "");
+}
+
+class MetricsReader {
+ public:
+  MetricsReader(std::vector<VertexCounters> counters, ForeignJob& job) : counters_(std::move(counters)), job_(job) {}
+
+  void derive() {
+    std::vector<std::string> idle;
+    std::vector<std::string> blocked;
+    for (int step = 0; step < count_of(job_.steps); ++step) {
+      if (job_.steps[step].inputs.empty()) derive_rate(step);
+      derive_record_size(step);
+    }
+    for (int step = 0; step < count_of(job_.steps); ++step) {
+      derive_cost_and_selectivity(step);
+      if (!job_.steps[step].known.contains("cost")) idle.push_back(job_.id(step));
+      if (counters_[step].backpressured > backpressured_share) blocked.push_back(job_.id(step));
+    }
+    if (!blocked.empty()) {
+      job_.note(
+          fmt::format("the job was backpressured (at {}; the busiest operator was {}), so its rates are what got "
+                      "through, and more may have been offered",
+                      listed(blocked), in_quotes(job_.id(busiest()))));
+    }
+    if (!idle.empty())
+      job_.note("too idle or unmeasured to tell the cost of " + listed(idle) +
+                "; save the job again after it has run under load");
+  }
+
+ private:
+  [[nodiscard]] int busiest() const {
+    int busiest = 0;
+    double most = 0;
+    for (int step = 0; step < count_of(counters_); ++step) {
+      const double busy =
+          counters_[step].busy_ms / counters_[step].seconds / std::max(1, job_.steps[step].draft.op.parallelism);
+      if (busy > most) std::tie(busiest, most) = std::pair(step, busy);
+    }
+    return busiest;
+  }
+
+  /// The counters of the consumers that read from nothing else.
+  [[nodiscard]] std::vector<VertexCounters> sole_readers(int step) const {
+    std::vector<VertexCounters> readers;
+    for (const int edge : job_.steps[step].outputs) {
+      const int consumer = job_.edges[edge].edge.to;
+      if (job_.steps[consumer].inputs.size() == 1 && counters_[consumer].read > 0)
+        readers.push_back(counters_[consumer]);
+    }
+    return readers;
+  }
+
+  void derive_rate(int step) {
+    const VertexCounters& counters = counters_[step];
+    double records = counters.written;
+    if (!(records > 0)) return;
+    // What a blocked source has written may still sit in network buffers.
+    const auto readers = sole_readers(step);
+    if (counters.backpressured > backpressured_share && readers.size() == 1 && job_.steps[step].outputs.size() == 1) {
+      records = std::min(records, readers[0].read);
+    }
+    // Over the whole job, since a bounded source may have finished long before the others.
+    double seconds = counters.seconds;
+    for (const VertexCounters& other : counters_) seconds = other.seconds > 1.1 * counters.seconds ? std::max(seconds, other.seconds) : seconds;
+    job_.steps[step].draft.op.rate = RateSchedule(rounded(records / seconds));
+    job_.steps[step].known.emplace("rate");
+  }
+
+  /// Flink counts a record once, but its bytes on every edge that carries it.
+  void derive_record_size(int step) {
+    const VertexCounters& counters = counters_[step];
+    const auto readers = sole_readers(step);
+    const int outputs = count_of(job_.steps[step].outputs);
+    double size = counters.written_bytes / counters.written / outputs;
+    if (outputs > 1 && count_of(readers) == outputs) {
+      const VertexCounters main = std::ranges::max(readers, {}, &VertexCounters::read);
+      size = main.read_bytes / main.read;
+    }
+    if (!(counters.written >= enough_records && size > 0 && size < infinity)) return;
+    job_.steps[step].draft.record_size = rounded(size);
+    job_.steps[step].known.emplace("record_size");
+  }
+
+  /// Every edge of ours carries all of its producer's records. Where Flink's did not (a side output, a broadcast),
+  /// numbers are taken for each record produced rather than each record read, which keeps loads and traffic right.
+  double records_in(int step) {
+    const VertexCounters& counters = counters_[step];
+    double produced = 0;
+    bool forks = false;
+    for (const int edge : job_.steps[step].inputs) {
+      const int producer = job_.edges[edge].edge.from;
+      produced += counters_[producer].written;
+      forks = forks || job_.steps[producer].outputs.size() > 1;
+    }
+    const double share = counters.read / produced;
+    if (!(produced >= enough_records && (share > 1.1 || (forks && share < 0.9)))) return counters.read;
+    job_.note(
+        fmt::format("{} read {:.3g} times what its inputs wrote, so its cost and selectivity are for a record written",
+                    in_quotes(job_.id(step)), share));
+    if (counters.read_bytes >= 0) {
+      for (const int edge : job_.steps[step].inputs)
+        job_.edges[edge].record_size = rounded(counters.read_bytes / produced);
+    }
+    return produced;
+  }
+
+  void derive_cost_and_selectivity(int step) {
+    const VertexCounters& counters = counters_[step];
+    ForeignJob::Step& target = job_.steps[step];
+    const double records = target.inputs.empty() ? counters.written : records_in(step);
+    if (records >= enough_records && counters.written >= 0 && !target.inputs.empty() && !target.outputs.empty()) {
+      target.draft.op.selectivity = rounded(counters.written / records);
+      target.known.emplace("selectivity");
+    }
+    if (!(records >= enough_records_for_cost)) return;
+    if (std::isnan(counters.busy_ms)) {
+      // The usual guess could be more than the subtasks had time for, so it is held to a tenth of their time.
+      const double tenth_ms = 100 * counters.seconds * std::max(1, target.draft.op.parallelism);
+      target.draft.op.cost = rounded(std::min(ForeignJob::assumed_cost, tenth_ms / records));
+      return;
+    }
+    target.draft.op.cost = rounded(std::max(1.0, counters.busy_ms) / records);
+    if (counters.busy_ms >= enough_busy_ms) target.known.emplace("cost");
+  }
+
+  std::vector<VertexCounters> counters_;
+  ForeignJob& job_;
+};
+
+}  // namespace
+
+void apply_flink_metrics(Node details, const std::map<std::string_view, int>& steps, ForeignJob& job) {
+  if (job.steps.empty()) return;
+  std::vector<VertexCounters> counters(job.steps.size());
+  for (const Node vertex : details["vertices"].children()) {
+    if (const auto step = steps.find(vertex["id"].text()); step != steps.end())
+      counters[step->second] = counters_of(vertex);
+  }
+  const std::string_view state = details["state"].text();
+  if (!state.empty() && state != "RUNNING")
+    job.note("the job was " + in_quotes(state) + ", so its rates are means over a run that has ended");
+  MetricsReader(std::move(counters), job).derive();
+}
+
+}  // namespace mscsim

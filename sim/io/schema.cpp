@@ -1,0 +1,168 @@
+#include "io/schema.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/format/catalogue.hpp"
+#include "io/text/text_file.hpp"
+#include "io/text/yaml_writer.hpp"
+
+namespace mscsim {
+namespace {
+
+using Type = KeyFacts::Type;
+
+std::string json_list(std::vector<std::string> texts) {
+  for (std::string& text : texts) text = json_string(text);
+  return yaml_flow_list(texts);
+}
+
+/// These return the entries of a schema, without its braces.
+std::string quantity_schema(const Range& range) {
+  const auto suffixes = suffixes_of(range.unit);
+  const std::string unit = suffixes.empty() ? "" : fmt::format(" *({})?", fmt::join(suffixes, "|"));
+  const std::string pattern =
+      fmt::format("^([0-9.][0-9.,_eE+-]*{}{})$", unit, range.most == infinity ? "|never|unlimited" : "");
+  return fmt::format(R"("type": ["number", "string"], "minimum": {}{}, "pattern": {})", range.least,
+                     range.most == infinity ? "" : fmt::format(", \"maximum\": {}", range.most), json_string(pattern));
+}
+
+std::string shape_schema(std::string_view shape) {
+  const auto either = [](const std::vector<std::string_view>& forms) {
+    std::vector<std::string> schemas;
+    schemas.reserve(forms.size());
+    for (const std::string_view form : forms) schemas.push_back("{" + shape_schema(form) + "}");
+    return "\"anyOf\": " + yaml_flow_list(schemas);
+  };
+  if (shape.find('|') != shape.npos) return either(split_trimmed(shape, '|'));
+  const std::string_view item = shape.substr(0, shape.size() - 2);
+  if (shape.ends_with("[]")) return R"("type": "array", "items": {)" + shape_schema(item) + "}";
+  if (shape.ends_with("{}")) return R"("type": "object", "additionalProperties": {)" + shape_schema(item) + "}";
+  if (const std::size_t split = shape.find("_or_"); split != shape.npos)
+    return either({shape.substr(0, split), "text"});
+  if (shape == "text" || shape == "path") return R"("type": ["string", "number"])";
+  if (shape == "version") return R"("const": 1)";
+  if (shape == "any") return R"("not": false)";
+  if (shape == "number") return quantity_schema(range::number);
+  if (shape == "rate") return quantity_schema(range::rate);
+  if (shape == "pair") return shape_schema("text[]") + R"(, "minItems": 2, "maxItems": 2)";
+  if (shape == "span") return either({"text", "pair"});
+  if (shape == "step") {
+    return fmt::format(R"("type": "array", "items": [{{{}}}, {{{}}}], "minItems": 2, "maxItems": 2)",
+                       quantity_schema(range::seconds), quantity_schema(range::rate));
+  }
+  return fmt::format(R"("allOf": [{{"$ref": "#/definitions/{}"}}])", shape);
+}
+
+std::string key_schema(const KeyFacts& facts, const std::string& indent);
+
+std::string section_schema(const KeyFacts& section, const std::string& indent) {
+  std::vector<std::string> properties;
+  std::vector<std::string> required;
+  for (const KeyFacts& facts : section.keys) {
+    properties.push_back(key_schema(facts, indent + "  "));
+    if (facts.required) required.push_back(facts.key);
+  }
+  return fmt::format(
+      R"("type": "object", "required": {}, "additionalProperties": false, "patternProperties": {{"^x-": {{}}}}, "properties": {{{}}})",
+      json_list(required), fmt::join(properties, ","));
+}
+
+std::string value_schema(const KeyFacts& facts, const std::string& indent) {
+  switch (facts.type) {
+    case Type::number:
+      return quantity_schema(facts.range);
+    case Type::integer:
+      return fmt::format(R"("type": "integer", "minimum": {}, "maximum": {})", facts.range.least, facts.range.most);
+    case Type::flag:
+      return R"("type": "boolean")";
+    case Type::name:
+      return facts.choices.empty() ? shape_schema("text") : "\"enum\": " + json_list(facts.choices);
+    case Type::section:
+      return section_schema(facts, indent);
+    case Type::nested:
+      break;
+  }
+  return shape_schema(facts.shape);
+}
+
+std::string key_schema(const KeyFacts& facts, const std::string& indent) {
+  return fmt::format("\n{}{}: {{\"description\": {}, {}{}}}", indent, json_string(facts.key), json_string(facts.help),
+                     facts.fallback.empty() ? "" : "\"default\": " + facts.fallback + ", ",
+                     value_schema(facts, indent));
+}
+
+std::string shape_in_words(std::string_view shape, const std::vector<KeyFacts>& catalogue) {
+  std::vector<std::string> forms;
+  for (std::string_view form : split_trimmed(shape, '|')) {
+    const std::string_view container = form.ends_with("[]") ? "list of " : form.ends_with("{}") ? "map of " : "";
+    form.remove_suffix(container.empty() ? 0 : 2);
+    const std::size_t split = form.find("_or_");
+    const std::string other = split == form.npos ? "" : fmt::format(" or {}", form.substr(split + 4));
+    form = form.substr(0, split);
+    const bool defined = std::ranges::count(catalogue, form, &KeyFacts::key) > 0;
+    forms.push_back(
+        fmt::format("{}{}{}", container, defined ? fmt::format("[{0}](#{0})", form) : std::string(form), other));
+  }
+  return fmt::format("{}", fmt::join(forms, ", or "));
+}
+
+std::string value_in_words(const KeyFacts& facts, const std::vector<KeyFacts>& catalogue) {
+  constexpr std::array<std::string_view, 5> units{"number", "time", "size", "bandwidth", "rate"};
+  const Range& range = facts.range;
+  if (facts.type == Type::nested) return shape_in_words(facts.shape, catalogue);
+  if (facts.type == Type::flag) return "true or false";
+  if (facts.type == Type::section) return "map";
+  if (facts.type == Type::name)
+    return facts.choices.empty() ? "name" : fmt::format("`{}`", fmt::join(facts.choices, "`, `"));
+  const std::string low = range.least == 0             ? ""
+                          : range.least == Range::tiny ? " above 0"
+                                                       : fmt::format(" from {}", range.least);
+  return fmt::format("{}{}{}", facts.type == Type::integer ? "whole number" : units[static_cast<int>(range.unit)], low,
+                     range.most < range::seconds.most ? fmt::format(" up to {}", range.most) : "");
+}
+
+std::string markdown_rows(const KeyFacts& section, const std::string& prefix, const std::vector<KeyFacts>& catalogue) {
+  std::string rows;
+  for (const KeyFacts& facts : section.keys) {
+    if (section.key != "experiment" && (facts.key == "version" || facts.key == "description" || facts.key == "$schema"))
+      continue;
+    std::string fallback = facts.required ? "required" : facts.fallback;
+    std::erase(fallback, '"');
+    rows += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, facts.key, value_in_words(facts, catalogue), fallback,
+                        facts.help);
+    rows += markdown_rows(facts, prefix + facts.key + ".", catalogue);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string json_schema(const std::string& kind, const ReadContext& context) {
+  const std::vector<std::string> kinds{"experiment", "platform", "workload", "graph"};
+  if (std::ranges::count(kinds, kind) == 0)
+    throw InputError("there is no schema for " + in_quotes(kind) + "; " + suggest(kind, kinds));
+  std::vector<std::string> definitions;
+  for (const KeyFacts& definition : catalogue_of_keys(context)) definitions.push_back(key_schema(definition, "  "));
+  return fmt::format(
+      "{{\"$schema\": \"http://json-schema.org/draft-07/schema#\", \"title\": \"mscsim {}\", {}, \"definitions\": "
+      "{{{}}}}}\n",
+      kind, shape_schema(kind), fmt::join(definitions, ","));
+}
+
+std::string keys_in_markdown() {
+  std::string page =
+      "# Keys\n\nEvery key of experiment, platform, workload and graph files, as `mscsim schema --markdown` prints "
+      "them.\n"
+      "[experiments.md](experiments.md) explains the format. Defaults are in seconds, bytes and bytes a second.\n";
+  const auto catalogue = catalogue_of_keys({});
+  for (const KeyFacts& definition : catalogue) {
+    page += fmt::format("\n## {}\n\n{}\n", definition.key, definition.help);
+    if (!definition.key.ends_with("_properties"))
+      page += "\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n" + markdown_rows(definition, "", catalogue);
+  }
+  return page;
+}
+
+}  // namespace mscsim
