@@ -4,12 +4,12 @@ engines:
   - name: flink
     efficiency: 1     # By definition: declared costs are costs on Flink.
     latency: 0s       # ASSUMED. Records are pipelined; a network buffer that fills slowly can add up to 100 ms.
-    restart: 10s      # ASSUMED, within the 3 to 53 s for which rescaling stalls Flink in public measurements.
+    restart: 10s      # ASSUMED. Published rescales stall for anything from a few seconds to a minute.
     memory: 256MB     # ASSUMED
     functions: {"*": 1}
   - name: spark       # Structured Streaming, in micro-batches.
     efficiency: 1.2   # ASSUMED. A batch shares the overhead of its records.
-    latency: 100ms    # SOURCED. The Structured Streaming guide gives about 100 ms as the best of micro-batches.
+    latency: 100ms    # SOURCED. The least that micro-batches reach, by spark.apache.org/docs/latest/streaming.
     restart: 30s      # ASSUMED
     memory: 512MB     # ASSUMED
     functions: {"*": 1}
