@@ -20,6 +20,7 @@ struct Totals {
   double cut = 0;
   double nodes = 0;
   double seconds = 0;
+  int proven = 0;
 };
 
 Totals measure(const std::string& name, const std::vector<LoadGraph>& graphs, double capacity) {
@@ -30,7 +31,9 @@ Totals measure(const std::string& name, const std::vector<LoadGraph>& graphs, do
   for (const LoadGraph& graph : graphs) partitions.push_back(algorithm(graph, {capacity}));
   Totals totals{.seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC};
   for (int i = 0; i < count_of(graphs); ++i) {
-    totals.cut += cut_cost(graphs[i], partitions[i]);
+    const double cut = cut_cost(graphs[i], partitions[i]);
+    totals.cut += cut;
+    totals.proven += static_cast<int>(cut <= partitions[i].lower_bound.value_or(0));
     totals.nodes += pack_clusters(graphs[i], partitions[i], capacity).nodes;
   }
   return totals;
@@ -48,10 +51,11 @@ void compare(int size, int repeats, double capacity) {
   std::map<std::string, Totals> results;
   for (const auto& name : names) results[name] = measure(name, graphs, capacity);
   for (const auto& name : names) {
-    const auto& [cut, nodes, seconds] = results[name];
+    const auto& [cut, nodes, seconds, proven] = results[name];
     const double milliseconds = 1000 * seconds / repeats;
-    fmt::print("| {} | `{}` | {:.3f} | {:.3f} | {:.{}f} | {:.2f} |\n", size, name, cut / results["best"].cut,
-               nodes / fewest_nodes, milliseconds, milliseconds < 1 ? 3 : 1, seconds / results["metis"].seconds);
+    fmt::print("| {} | `{}` | {:.3f} | {:.3f} | {:.{}f} | {:.2f} | {} of {} |\n", size, name, cut / results["best"].cut,
+               nodes / fewest_nodes, milliseconds, milliseconds < 1 ? 3 : 1, seconds / results["metis"].seconds, proven,
+               repeats);
   }
 }
 
@@ -59,8 +63,9 @@ void compare(int size, int repeats, double capacity) {
 
 int main(int argc, char** argv) {
   const int largest = argc > 1 ? std::stoi(argv[1]) : 100'000;
-  fmt::print("| Operators | Algorithm | Cut / `best` | Nodes / bound | CPU ms | Time / `metis` |\n");
-  fmt::print("|--:|---|--:|--:|--:|--:|\n");
+  fmt::print("| Operators | Algorithm | Cut / `best` | Nodes / bound | CPU ms | Time / `metis` | Proven |\n");
+  fmt::print("|--:|---|--:|--:|--:|--:|--:|\n");
   compare(10, 1000, 50);
+  compare(40, 30, 100);
   for (int size = 100; size <= largest; size *= 10) compare(size, std::clamp(3000 / size, 1, 10), 200);
 }

@@ -12,7 +12,7 @@ namespace mscsim {
 namespace {
 
 constexpr int most_default_rounds = 2000;
-constexpr int fewest_default_rounds = 60;
+constexpr int fewest_default_rounds = 250;
 constexpr double default_search_steps = 2.5e7;
 constexpr double default_proof_steps = 2e8;
 constexpr int smallest_threaded_search = 100;
