@@ -59,6 +59,25 @@ Redeployment redeployment(const Replicas& before, const Replicas& after) {
   return change;
 }
 
+double restart_time(const Platform& platform, const Replicas& replicas) {
+  double seconds = 0;
+  for (const Replica& replica : replicas) seconds = std::max(seconds, platform.restart_of(replica.engine));
+  return seconds;
+}
+
+std::vector<std::pair<int, double>> shares_by_site(const Replicas& replicas) {
+  std::vector<std::pair<int, double>> shares;
+  for (const Replica& replica : replicas) {
+    const auto known = std::ranges::find(shares, replica.site, &std::pair<int, double>::first);
+    if (known == shares.end()) {
+      shares.emplace_back(replica.site, replica.share);
+    } else {
+      known->second += replica.share;
+    }
+  }
+  return shares;
+}
+
 double share_between_engines(const Replicas& producers, const Replicas& consumers) {
   double share = 0;
   for (const Replica& from : producers) {

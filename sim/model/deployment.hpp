@@ -1,8 +1,10 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "model/ids.hpp"
+#include "model/platform.hpp"
 
 namespace mscsim {
 
@@ -33,6 +35,12 @@ struct Redeployment {
 
 /// Leaves as much state as possible with the node and engine that hold it, and then within its site.
 Redeployment redeployment(const Replicas& before, const Replicas& after);
+
+/// The seconds that an operator takes to restart: those of the slowest of its engines.
+double restart_time(const Platform& platform, const Replicas& replicas);
+
+/// The sites on which an operator runs, each with the share that it holds.
+std::vector<std::pair<int, double>> shares_by_site(const Replicas& replicas);
 
 /// The share of an edge's records that pass from one engine to another, and so through the broker.
 double share_between_engines(const Replicas& producers, const Replicas& consumers);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "model/ids.hpp"
@@ -32,8 +33,10 @@ struct AppSample {
   double waiting_latency = 0;  ///< and the part spent as backlog or lag.
   double backlog = 0;          ///< At its sources and in its broker topics.
   double oldest_waiting = 0;   ///< Seconds.
-  double shortfall = 0;        ///< The share of offered records by which it fell behind, in sources or in topics.
+  double shortfall = 0;        ///< The share of offered records by which it fell behind; negative if it caught up.
   std::vector<OperatorSample> operators;  ///< By increasing id.
+
+  [[nodiscard]] bool steady() const { return std::ranges::all_of(operators, &OperatorSample::steady); }
 };
 
 }  // namespace mscsim

@@ -26,6 +26,7 @@ struct MergedOperator {
   std::vector<AppId> users;
 
   [[nodiscard]] bool is_source() const { return inputs.empty(); }
+  [[nodiscard]] std::string application_name() const { return name.substr(0, name.size() - spec->id.size() - 1); }
 };
 
 /// An application within the merged graph. It uses no operator twice, and all the inputs of those that it uses.

@@ -1,0 +1,1 @@
+mscsim_layer(control USES model msc placement)

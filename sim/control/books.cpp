@@ -1,0 +1,184 @@
+#include "control/books.hpp"
+
+#include <set>
+
+namespace mscsim {
+namespace {
+
+double share_off_engine(const Replicas& replicas, int engine) {
+  double share = 0;
+  for (const Replica& replica : replicas) share += replica.engine == engine ? 0 : replica.share;
+  return share;
+}
+
+}  // namespace
+
+double Booking::load() const {
+  double sum = 0;
+  for (const Claim& claim : claims) sum += claim.load;
+  return sum;
+}
+
+Books::Books(const Experiment& experiment, const NodeLayout& layout)
+    : experiment_(experiment),
+      layout_(layout),
+      ledger_(experiment, layout),
+      estimator_(cost_estimators().find(experiment.controller.estimator)(experiment.platform, experiment.controller)) {}
+
+Merge Books::add(AppId app, const Application& application, double now, bool share) {
+  Merge merge = flow_.add(app, application, share);
+  for (const OperatorId id : merge.added) {
+    const Operator& spec = *flow_[id].spec;
+    Booking& booking = *(bookings_.reach(id) = std::make_unique<Booking>());
+    booking.rate = spec.rate ? spec.rate->rate_at(now) : 0;
+    for (const Input& input : flow_[id].inputs) booking.rate += output_rate(input.from);
+    booking.site = spec.site.empty() ? none : platform().find_site(spec.site);
+    booking.engine = spec.engine.empty() ? none : platform().find_engine(spec.engine);
+    booking.parallelism = spec.parallelism;
+  }
+  return merge;
+}
+
+void Books::unbook_private(AppId app) {
+  const auto& operators = flow_[app].operators;
+  for (auto id = operators.rbegin(); id != operators.rend(); ++id) {
+    if (flow_[*id].users.size() == 1) book(*id, {});
+  }
+}
+
+std::vector<OperatorId> Books::remove(AppId app) {
+  unbook_private(app);
+  auto removed = flow_.remove(app);
+  for (const OperatorId id : removed) bookings_[id].reset();
+  return removed;
+}
+
+void Books::withdraw(AppId app) {
+  unbook_private(app);
+  flow_.withdraw(app);
+}
+
+void Books::pin(OperatorId id, int site, int engine) {
+  bookings_[id]->site = site;
+  bookings_[id]->engine = engine;
+}
+
+double Books::output_bytes(OperatorId id) const {
+  const auto& consumers = flow_[id].consumers;
+  // Only the edges of a static graph differ, and a few of them tell enough.
+  const int sampled = std::min(count_of(consumers), 16);
+  if (sampled == 0) return output_rate(id) * flow_[id].spec->record_size;
+  double bytes = 0;
+  for (int i = 0; i < sampled; ++i) bytes += bytes_on(*std::ranges::find(flow_[consumers[i]].inputs, id, &Input::from));
+  return bytes / sampled;
+}
+
+double Books::memory_of(OperatorId id, const Replica& replica) const {
+  const Operator& spec = *flow_[id].spec;
+  return spec.memory + spec.state * replica.share + platform().engines[replica.engine].memory;
+}
+
+double Books::offered_rate(AppId app) const {
+  double rate = 0;
+  for (const OperatorId id : flow_[app].operators) rate += flow_[id].is_source() ? (*this)[id].rate : 0;
+  return rate;
+}
+
+double Books::broker_load(OperatorId id, const Replica& replica) const {
+  if (platform().broker.cost == 0 || platform().engines.size() < 2) return 0;
+  double records = 0;
+  for (const Input& input : flow_[id].inputs) {
+    records += output_rate(input.from) * share_off_engine((*this)[input.from].replicas, replica.engine);
+  }
+  for (const OperatorId consumer : flow_[id].consumers) {
+    records += output_rate(id) * share_off_engine((*this)[consumer].replicas, replica.engine);
+  }
+  return records * replica.share * platform().broker.cost;
+}
+
+double Books::broker_load(OperatorId id) const {
+  double load = 0;
+  for (const Replica& replica : (*this)[id].replicas) load += broker_load(id, replica);
+  return load;
+}
+
+void Books::release(OperatorId id) {
+  Booking& booking = *bookings_[id];
+  for (int i = 0; i < count_of(booking.claims); ++i) {
+    const Replica& replica = booking.replicas[i];
+    ledger_.remove(replica.node, id, booking.claims[i]);
+    ledger_.use_engine(ledger_.choice_of(replica.site, replica.engine), -1, -booking.claims[i].memory);
+  }
+  booking.claims.clear();
+}
+
+void Books::account(OperatorId id) {
+  release(id);
+  Booking& booking = *bookings_[id];
+  for (const Replica& replica : booking.replicas) {
+    const OperatingPoint point{replica.site, replica.engine, booking.rate, count_of(booking.replicas)};
+    const Claim claim{replica.share * estimator_->load(*flow_[id].spec, point) + broker_load(id, replica),
+                      memory_of(id, replica)};
+    booking.claims.push_back(claim);
+    ledger_.add(replica.node, id, claim);
+    ledger_.use_engine(ledger_.choice_of(replica.site, replica.engine), 1, claim.memory);
+  }
+  account_traffic(id);
+}
+
+void Books::account_traffic(OperatorId id) {
+  Booking& booking = *bookings_[id];
+  for (const auto& [channel, bytes] : booking.traffic) ledger_.add_traffic(channel, -bytes);
+  booking.traffic.clear();
+  const auto consumers = shares_by_site(booking.replicas);
+  for (const Input& input : flow_[id].inputs) {
+    for (const auto& [from, sent] : shares_by_site((*this)[input.from].replicas)) {
+      for (const auto& [to, taken] : consumers) {
+        if (from == to) continue;
+        for (const int channel : platform().topology.route(from, to).channels) {
+          booking.traffic.emplace_back(channel, bytes_on(input) * sent * taken);
+        }
+      }
+    }
+  }
+  for (const auto& [channel, bytes] : booking.traffic) ledger_.add_traffic(channel, bytes);
+}
+
+void Books::account_neighbours(OperatorId id) {
+  const bool brokered = platform().broker.cost > 0 && platform().engines.size() > 1;
+  for (const OperatorId consumer : flow_[id].consumers) brokered ? account(consumer) : account_traffic(consumer);
+  if (!brokered) return;
+  for (const Input& input : flow_[id].inputs) account(input.from);
+}
+
+void Books::book(OperatorId id, const Replicas& replicas) {
+  if (replicas.empty() && bookings_[id]->replicas.empty()) return;
+  release(id);
+  bookings_[id]->replicas = replicas;
+  account(id);
+  account_neighbours(id);
+}
+
+void Books::apply(const std::vector<Change>& changes) {
+  for (const Change& change : changes) book(change.id, change.after);
+}
+
+void Books::revert(const std::vector<Change>& changes) {
+  for (const Change& change : changes) book(change.id, change.before);
+}
+
+std::vector<OperatorId> Books::believe(OperatorId source, double rate) {
+  std::vector<OperatorId> reached;
+  for (std::set<OperatorId> pending{source}; !pending.empty(); pending.erase(pending.begin())) {
+    const OperatorId id = *pending.begin();
+    Booking& booking = *bookings_[id];
+    booking.rate = id == source ? rate : 0;
+    for (const Input& input : flow_[id].inputs) booking.rate += output_rate(input.from);
+    account(id);
+    pending.insert(flow_[id].consumers.begin(), flow_[id].consumers.end());
+    reached.push_back(id);
+  }
+  return reached;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "control/books.hpp"
+#include "model/dimensions.hpp"
+
+namespace mscsim {
+
+/// The position of `id` among increasing ids, or `none`.
+int position_in(const std::vector<OperatorId>& sorted, OperatorId id);
+
+template <class Id>
+std::vector<Id> sorted_unique(std::vector<Id> ids) {
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+/// The applications on whose behalf a plan is made or judged, and all their operators.
+struct Concern {
+  Concern(const Books& books, std::vector<AppId> applications);
+
+  std::vector<AppId> apps;
+  std::vector<OperatorId> operators;  ///< By increasing id.
+  ByDimension scales;                 ///< What each dimension of their cost is divided by.
+};
+
+/// For each of `operators`, the share of the records reaching `sinks` that came through it.
+std::vector<double> visits_to(const Books& books, const std::vector<OperatorId>& operators,
+                              const std::vector<OperatorId>& sinks);
+
+/// The share of an operator's records that come by one input.
+double input_share(const Books& books, OperatorId consumer, const Input& input);
+
+/// The seconds that a record is expected to spend in a replica that has `share` of an operator and `load`.
+/// It queues, by Kingman's formula, only if `poisson` arrivals or its own service are random.
+double replica_delay(const Books& books, OperatorId id, double share, double load, int engine, bool poisson);
+
+/// Whether any source among `operators` has Poisson arrivals.
+bool has_poisson_source(const Books& books, const std::vector<OperatorId>& operators);
+
+/// Mean latency, as far as it comes from operators and edges that are booked.
+struct ExpectedLatency {
+  double processing = 0;
+  double network = 0;
+};
+ExpectedLatency booked_latency(const Books& books, const std::vector<OperatorId>& operators,
+                               const std::vector<double>& visits);
+
+}  // namespace mscsim

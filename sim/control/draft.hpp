@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "control/plan.hpp"
+#include "msc/clustering.hpp"
+
+namespace mscsim {
+
+/// A plan in the making: the operators of a scope, split into pieces and gathered into units, but not yet placed.
+struct Draft {
+  struct Op {
+    OperatorId id{};
+    Replicas before;
+    std::vector<double> load;  ///< Of all its pieces, by choice; infinity where it may not run.
+    double reference = 0;      ///< The load by which it is split and clustered.
+    int first_piece = 0;
+    int pieces = 0;
+  };
+  /// A replica without a place.
+  struct Piece {
+    int op = 0;
+    double share = 1;
+    int unit = none;
+    const Replica* origin = nullptr;  ///< The running replica that it takes its state from.
+  };
+  /// A cluster.
+  struct Unit {
+    std::vector<int> pieces;
+    std::optional<Replica> anchor;  ///< A running neighbour that it was clustered with.
+    int choice = none;
+    Claim claim;  ///< At its choice.
+    NodeId node{};
+  };
+
+  std::vector<Op> ops;  ///< In the order of the scope.
+  std::vector<Piece> pieces;
+  std::vector<Unit> units;
+};
+
+/// Calls `visit(input, consumer)` for each edge with an end in the scope.
+template <class Visit>
+void for_each_edge(const Books& books, const std::vector<OperatorId>& scope, Visit&& visit) {
+  for (const OperatorId id : scope) {
+    const MergedOperator& op = books.flow()[id];
+    for (const Input& input : op.inputs) visit(input, id);
+    for (const OperatorId consumer : op.consumers) {
+      if (position_in(scope, consumer) != none) continue;
+      for (const Input& input : books.flow()[consumer].inputs) {
+        if (input.from == id) visit(input, consumer);
+      }
+    }
+  }
+}
+
+/// Where an operator's load depends on its choice, which of those loads it is split and clustered by.
+struct Sizing {
+  double capacity = 0;
+  bool optimistic = false;   ///< The lightest; otherwise the heaviest, which keeps every choice open.
+  std::vector<int> choices;  ///< If given, for each operator: the load at this one.
+};
+
+/// Fills `ops` (whose `id` and `before` are set) and `pieces`. Returns why an operator can run nowhere, if one cannot.
+std::string split_draft(const Books& books, const PlanRequest& request, const Sizing& sizing, Draft& draft);
+
+/// Fills `units`, with clusters of at most `capacity`; if that is 0, with one piece each. The nodes of running
+/// neighbours take part as vertices, so that the cut falls where they are full.
+void cluster_draft(const Books& books, const PlanRequest& request, const ClusteringAlgorithm& algorithm,
+                   double capacity, Draft& draft);
+
+}  // namespace mscsim

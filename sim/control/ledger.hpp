@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "model/node_layout.hpp"
+#include "placement/problem.hpp"
+
+namespace mscsim {
+
+/// What a replica, or a cluster of them, takes of a node.
+struct Claim {
+  double load = 0;
+  double memory = 0;
+};
+
+/// What the controller has booked on each node, engine and channel. Every query costs at most a logarithm.
+class Ledger {
+ public:
+  struct Node {
+    double load = 0;
+    double memory = 0;
+    std::vector<OperatorId> tenants;  ///< One entry for each claim.
+    bool up = true;
+  };
+
+  Ledger(const Experiment& experiment, const NodeLayout& layout);
+
+  void add(NodeId node, OperatorId tenant, const Claim& claim);
+  void remove(NodeId node, OperatorId tenant, const Claim& claim);
+  /// Takes slots and memory of an engine on a site; negative amounts give them back.
+  void use_engine(int choice, int slots, double memory);
+  void add_traffic(int channel, double bytes);
+  void set_up(NodeId node, bool up);
+  void set_bandwidth(int channel, double bandwidth) { bandwidth_[channel] = bandwidth; }
+
+  [[nodiscard]] const Node& operator[](NodeId node) const { return nodes_[node]; }
+  /// Every engine of every site, with what is left of it.
+  [[nodiscard]] const std::vector<Choice>& choices() const { return choices_; }
+  [[nodiscard]] int choice_of(int site, int engine) const;
+  /// By channel: 0 while it is down.
+  [[nodiscard]] const std::vector<double>& bandwidth() const { return bandwidth_; }
+  [[nodiscard]] const std::vector<double>& traffic() const { return traffic_; }
+
+  /// These three count only nodes that are up.
+  [[nodiscard]] int nodes_in_use(int site) const { return count_of(sites_[site].in_use); }
+  [[nodiscard]] int nodes_free(int site) const { return count_of(sites_[site].free); }
+  [[nodiscard]] double load(int site) const { return sites_[site].load; }
+  /// What the nodes in use can still take if each is filled to `capacity`: exact at the controller's `utilization`.
+  [[nodiscard]] double spare(int site, double capacity) const;
+
+  [[nodiscard]] std::optional<NodeId> first_free(int site) const;
+  /// The fullest node in use that can take the claim.
+  [[nodiscard]] std::optional<NodeId> best_fit(int site, const Claim& claim, double capacity) const;
+  /// The emptiest node in use that has the memory.
+  [[nodiscard]] std::optional<NodeId> least_loaded(int site, double memory) const;
+  [[nodiscard]] bool has_memory(NodeId node, double memory) const;
+
+ private:
+  struct Pool {
+    std::set<std::pair<double, NodeId>> in_use;
+    std::set<NodeId> free;
+    double load = 0;
+    double spare = 0;
+    int first_choice = 0;
+  };
+  void unlist(NodeId node);
+  void list(NodeId node);
+
+  const Platform& platform_;
+  const NodeLayout& layout_;
+  double usable_;
+  Table<NodeId, Node> nodes_;
+  std::vector<Pool> sites_;
+  std::vector<Choice> choices_;
+  std::vector<double> bandwidth_;
+  std::vector<double> traffic_;
+};
+
+}  // namespace mscsim

@@ -1,0 +1,208 @@
+#include "control/planner.hpp"
+
+#include <fmt/core.h>
+
+#include "control/node_packing.hpp"
+#include "control/placement_input.hpp"
+#include "control/stopwatch.hpp"
+
+namespace mscsim {
+namespace {
+
+/// Times that placement is repeated with less room on a site whose nodes could not take what it was given.
+constexpr int repacking_rounds = 4;
+/// Times that the split is repeated with smaller replicas, to leave room for a broker's work.
+constexpr int headroom_rounds = 4;
+/// The factor by which replicas grow, under overload, until there are slots for them.
+constexpr double coarsening = 1.2;
+
+Plan no_plan(std::string obstacle) { return {{}, std::move(obstacle), {}, false}; }
+
+bool load_depends_on_choice(const Draft& draft) {
+  return std::ranges::any_of(draft.ops, [](const Draft::Op& op) {
+    return std::ranges::any_of(op.load, [&](double load) { return load < infinity && load != op.reference; });
+  });
+}
+
+/// Why the draft cannot fit whatever the placement, if sums alone show it. It spares a full queue the search.
+std::string lack_of_room(const Books& books, const PlanRequest& request, const Draft& draft) {
+  const Platform& platform = books.platform();
+  const double capacity = platform.capacity * request.utilization;
+  std::vector<double> needed(platform.sites.size());
+  double total = 0;
+  for (const Draft::Piece& piece : draft.pieces) {
+    const Draft::Op& op = draft.ops[piece.op];
+    const double load = std::min(capacity, piece.share * *std::ranges::min_element(op.load));
+    total += load;
+    if (books[op.id].site != none) needed[books[op.id].site] += load;
+  }
+  double all_room = 0;
+  for (int site = 0; site < count_of(needed); ++site) {
+    const double room = books.ledger().spare(site, capacity) + books.ledger().nodes_free(site) * capacity;
+    all_room += room;
+    if (fits(needed[site], room)) continue;
+    return fmt::format(
+        "capacity: what is pinned to site '{}' needs {:.6g} work units a second, and it has room for {:.6g}",
+        platform.sites[site].name, needed[site], room);
+  }
+  if (fits(total, all_room)) return {};
+  return fmt::format("capacity: it needs {:.6g} work units a second, and the platform has room for {:.6g}", total,
+                     all_room);
+}
+
+/// By how much the broker's work takes the heaviest unit past what it was sized for; at most 1 if it does not.
+double broker_overflow(const Draft& draft, double capacity) {
+  double overflow = 1;
+  for (const Draft::Unit& unit : draft.units) {
+    double own = 0;
+    for (const int index : unit.pieces) {
+      own += draft.pieces[index].share * draft.ops[draft.pieces[index].op].load[unit.choice];
+    }
+    if (!fits(unit.claim.load, std::max(own, capacity))) overflow = std::max(overflow, unit.claim.load / capacity);
+  }
+  return overflow;
+}
+
+}  // namespace
+
+Planner::Planner(Books& books)
+    : books_(books), clustering_(clustering_algorithms().find(books.settings().clustering)) {}
+
+Plan Planner::plan(const PlanRequest& request) {
+  if (request.scope.empty()) return {};
+  Draft draft;
+  for (const OperatorId id : request.scope) draft.ops.push_back({id, books_[id].replicas});
+  for (auto id = request.scope.rbegin(); id != request.scope.rend(); ++id) books_.book(*id, {});
+  Plan plan = plan_within_capacity(request, draft);
+  if (!plan.found() && request.may_overload) plan = plan_overloaded(request, draft);
+  for (const Draft::Op& op : draft.ops) books_.book(op.id, op.before);
+  return plan;
+}
+
+Plan Planner::plan_within_capacity(const PlanRequest& request, Draft& draft) {
+  Sizing sizing{books_.platform().capacity * request.utilization};
+  Plan plan = plan_sized(request, sizing, false, draft);
+  if (!load_depends_on_choice(draft)) return plan;
+  // That was sized for the least efficient choice. Size it for the one that it got, or for the best.
+  sizing.optimistic = true;
+  if (plan.found()) {
+    for (const Draft::Op& op : draft.ops)
+      sizing.choices.push_back(draft.units[draft.pieces[op.first_piece].unit].choice);
+  }
+  Plan tighter = plan_sized(request, sizing, false, draft);
+  const std::int64_t examined = plan.placement.examined + tighter.placement.examined;
+  if (!plan.found() || (tighter.found() && fits(tighter.placement.cost, plan.placement.cost)))
+    plan = std::move(tighter);
+  plan.placement.examined = examined;
+  return plan;
+}
+
+Plan Planner::plan_overloaded(const PlanRequest& request, Draft& draft) {
+  Sizing sizing{books_.platform().capacity * request.utilization};
+  Plan plan = plan_sized(request, sizing, true, draft);
+  const bool slots_count = std::ranges::any_of(books_.ledger().choices(), [](const Choice& choice) {
+    return choice.free_slots < infinity || choice.free_memory < infinity;
+  });
+  const auto can_coarsen = [&](const Draft::Op& op) { return op.pieces > 1 && op.reference > sizing.capacity; };
+  while (!plan.found() && slots_count && std::ranges::any_of(draft.ops, can_coarsen)) {
+    sizing.capacity *= coarsening;
+    plan = plan_sized(request, sizing, true, draft);
+  }
+  plan.overloaded = plan.found();
+  return plan;
+}
+
+Plan Planner::plan_sized(const PlanRequest& request, Sizing sizing, bool may_overload, Draft& draft) {
+  const double capacity = books_.platform().capacity * request.utilization;
+  for (int round = 1;; ++round) {
+    std::string obstacle = split_draft(books_, request, sizing, draft);
+    if (obstacle.empty()) obstacle = oversized_replica(books_, draft, may_overload);
+    if (obstacle.empty() && !may_overload) obstacle = lack_of_room(books_, request, draft);
+    if (!obstacle.empty()) return no_plan(obstacle);
+
+    Plan plan;
+    std::size_t units_tried = 0;
+    for (const double share : {1.0, 0.5, 0.25, 0.0}) {
+      {
+        const Stopwatch watch(timings_.cluster_s);
+        cluster_draft(books_, request, clustering_, share * std::min(capacity, sizing.capacity), draft);
+      }
+      if (draft.units.size() == units_tried) continue;
+      units_tried = draft.units.size();
+      plan = place_and_pack(request, may_overload, draft);
+      if (plan.found() || units_tried == draft.pieces.size()) break;
+    }
+    if (!plan.found() || may_overload) return plan;
+    const double overflow = broker_overflow(draft, capacity);
+    if (overflow == 1) return plan;
+    if (round == headroom_rounds) {
+      if (broker_overflow(draft, books_.platform().capacity) == 1) return plan;
+      return no_plan(
+          "capacity: the work of writing to and reading from the broker takes a replica above a node's capacity");
+    }
+    sizing.capacity /= std::max(overflow, 1.05);
+  }
+}
+
+Plan Planner::place_and_pack(const PlanRequest& request, bool may_overload, Draft& draft) {
+  const ControllerSettings& settings = books_.settings();
+  const auto& place = placement_algorithms().find(request.algorithm.empty() ? settings.placement : request.algorithm);
+  PlacementProblem problem = placement_problem(books_, request, draft, may_overload);
+  std::string crowded;
+  for (int round = 0; round < repacking_rounds; ++round) {
+    Placement placement;
+    {
+      const Stopwatch watch(timings_.place_s);
+      placement =
+          place(problem, {books_.seed(), settings.placement_budget, settings.placement_cutoff, settings.threads});
+    }
+    repeatable_ = repeatable_ && !placement.cut_off;
+    if (placement.choice_of.empty()) {
+      if (!crowded.empty()) break;
+      return no_plan(placement.obstacle.empty() ? "the search found no feasible plan" : placement.obstacle);
+    }
+    for (int unit = 0; unit < count_of(draft.units); ++unit) draft.units[unit].choice = placement.choice_of[unit];
+    claim_units(books_, request, draft);
+    const int site = pack_units(books_, request, may_overload, draft);
+    if (site == none) return {changes_of(draft), {}, std::move(placement), false};
+
+    crowded = fmt::format("capacity: the nodes of site '{}' have too little room or memory left for its replicas",
+                          books_.platform().sites[site].name);
+    double given = 0;
+    for (int unit = 0; unit < count_of(draft.units); ++unit) {
+      const int choice = draft.units[unit].choice;
+      if (problem.choices[choice].site == site) given += problem.units[unit].load[choice];
+    }
+    SiteRoom& room = problem.sites[site];
+    room.room = std::min(room.room, given) * (round == 0 ? 0.999 : 0.8);
+    room.paid_room = std::min(room.paid_room, room.room);
+    if (given > 0 && !may_overload) continue;
+    // It is memory that the site lacks, which its room does not count: keep the largest unit away.
+    PlacementUnit* largest = nullptr;
+    for (int unit = 0; unit < count_of(draft.units); ++unit) {
+      if (problem.choices[draft.units[unit].choice].site != site) continue;
+      if (largest == nullptr || problem.units[unit].memory > largest->memory) largest = &problem.units[unit];
+    }
+    for (int c = 0; c < count_of(problem.choices); ++c) {
+      if (largest != nullptr && problem.choices[c].site == site) largest->load[c] = infinity;
+    }
+  }
+  return no_plan(crowded);
+}
+
+std::vector<Change> Planner::changes_of(const Draft& draft) {
+  std::vector<int> clusters;
+  for (const Draft::Unit& unit : draft.units) {
+    clusters.push_back(unit.anchor && unit.anchor->node == unit.node ? unit.anchor->cluster : next_cluster_++);
+  }
+  std::vector<Change> changes;
+  for (const Draft::Op& op : draft.ops) changes.push_back({op.id, op.before, {}});
+  for (const Draft::Piece& piece : draft.pieces) {
+    const Draft::Unit& unit = draft.units[piece.unit];
+    const Choice& choice = books_.ledger().choices()[unit.choice];
+    changes[piece.op].after.push_back({piece.share, unit.node, choice.site, choice.engine, clusters[piece.unit]});
+  }
+  return changes;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/merged_operator.hpp"
+
+namespace mscsim {
+
+/// What became of an application's operators.
+struct Merge {
+  std::vector<OperatorId> added;  ///< By increasing id.
+  std::vector<int> shared;        ///< Positions in its graph.
+  std::vector<std::string> warnings;
+};
+
+/// The graph into which applications are merged (Jlassi and Tedeschi 2020). An operator is redundant if another
+/// application has one with the same function, parameters, pins and merged inputs, and they agree on all else.
+/// Adding and removing cost the size of the application, not of the graph.
+class Dataflow {
+ public:
+  /// With `share` false, nothing is merged.
+  Merge add(AppId app, const Application& application, bool share);
+  /// Returns the operators that went with it, by increasing id.
+  std::vector<OperatorId> remove(AppId app);
+  /// Undoes the latest `add`, so that its ids can be used again.
+  void withdraw(AppId app);
+
+  [[nodiscard]] bool has(AppId app) const { return applications_.holds(app) && applications_[app] != nullptr; }
+  [[nodiscard]] bool has(OperatorId id) const { return operators_.holds(id) && operators_[id] != nullptr; }
+  [[nodiscard]] const MergedApplication& operator[](AppId app) const { return *applications_[app]; }
+  [[nodiscard]] const MergedOperator& operator[](OperatorId id) const { return *operators_[id]; }
+  [[nodiscard]] std::vector<AppId> applications() const;
+  [[nodiscard]] std::vector<OperatorId> operators() const;
+
+ private:
+  using Index = std::set<std::pair<std::size_t, OperatorId>>;
+  /// The operator that `candidate` is redundant with, if any.
+  std::optional<OperatorId> find_twin(const MergedOperator& candidate, AppId app, std::vector<std::string>& warnings);
+  OperatorId insert(MergedOperator op, bool share);
+
+  Table<OperatorId, std::unique_ptr<MergedOperator>> operators_;
+  Table<AppId, std::unique_ptr<MergedApplication>> applications_;
+  int next_id_ = 0;
+  Index by_identity_;    ///< Operators that may be shared, by a hash of what makes them the same,
+  Index by_properties_;  ///< and by a hash of that and of what they must agree on.
+};
+
+}  // namespace mscsim
