@@ -9,7 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  add_compile_options(-Wno-restrict) # g++ 12 raises it falsely on string concatenation.
+  add_compile_options(-Wno-restrict -Wno-stringop-overread) # g++ 12 raises them falsely, on strings and small_vector.
 endif()
 
 if(MSCSIM_SANITIZE)

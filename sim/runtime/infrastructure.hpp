@@ -41,6 +41,10 @@ class Infrastructure {
   /// The flops that stand for one work unit on a node: hosts of an XML file differ in speed, but all have capacity C.
   [[nodiscard]] double flops_per_work(NodeId node) const;
 
+  [[nodiscard]] bool meters_power() const { return meters_power_; }
+  /// If it does: the seconds for which a node would have been fully busy with the work that it has done.
+  [[nodiscard]] double busy_seconds(NodeId node) const;
+
   /// Asks SimGrid, which takes a microsecond or so. Throws InputError if there is no route.
   Path path(NodeId from, NodeId to);
   /// The first links are the channels of the platform's topology. Others get their numbers as paths meet them.
@@ -53,6 +57,8 @@ class Infrastructure {
   int number_of(simgrid::s4u::Link* link);
 
   const Platform& platform_;
+  const NodeLayout& layout_;
+  bool meters_power_;
   Table<NodeId, simgrid::s4u::Host*> hosts_;
   std::vector<NetworkLink> links_;
   std::unordered_map<const simgrid::s4u::Link*, int> link_numbers_;

@@ -17,6 +17,7 @@ struct RunningOperator : MergedOperator {
   std::vector<double> load_factors;
   std::optional<RateSchedule> rate;  ///< A source's; an event may have replaced the declared one.
   double started = 0;
+  double resumed = 0;   ///< When it started, or last resumed.
   bool paused = false;  ///< Migrating, restarting or down: none of its replicas takes a record.
 };
 

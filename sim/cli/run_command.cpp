@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "cli/run_summary.hpp"
+#include "cli/terminal.hpp"
+#include "study/load.hpp"
+#include "study/run.hpp"
+
+namespace mscsim {
+namespace {
+
+constexpr int warnings_shown = 10;
+
+struct RunArguments {
+  std::string experiment;
+  std::string out;
+  std::vector<std::string> settings;
+  std::optional<std::int64_t> seed;
+};
+
+volatile std::sig_atomic_t run_interrupted = 0;
+
+/// The first signal lets the run clear up; a second ends it at once.
+void catch_interruptions() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { run_interrupted = 1; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+int run_one(const RunArguments& arguments) {
+  if (arguments.seed.value_or(0) < 0) throw InputError("--seed is negative; give a whole number from 0");
+  const Experiment experiment = load_experiment(arguments.experiment, {arguments.settings, arguments.seed});
+  ProgressLine progress("simulating");
+  int warnings = 0;
+  RunObserver observer;
+  observer.on_warning = [&](const std::string& warning) {
+    progress.clear();
+    if (++warnings <= warnings_shown) fmt::print(stderr, "warning: {}\n", printable(warning));
+  };
+  observer.on_progress = [&](double share) {
+    if (run_interrupted != 0) throw std::runtime_error("interrupted; no results were written");
+    progress.show(share);
+  };
+  for (const std::string& warning : experiment.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  catch_interruptions();
+  const RunOutcome outcome = run_into_folder(experiment, arguments.out, observer);
+  progress.clear();
+  if (warnings > warnings_shown)
+    fmt::print(stderr, "warning: {} more are in decisions.csv\n", warnings - warnings_shown);
+  if (!outcome.earlier_results.empty())
+    fmt::print(stderr, "The earlier results are now in {}\n", outcome.earlier_results);
+  fmt::print("{}\nResults are in {}\n", describe_run(experiment, outcome.summary), arguments.out);
+  return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto arguments = std::make_shared<RunArguments>();
+  return {"run",
+          "Simulate one experiment",
+          {{"EXPERIMENT", "A YAML or JSON file", &arguments->experiment, true},
+           {"--out", "The folder for the results", &arguments->out, true},
+           {"--set", "Change a key, as in controller.clustering=toc; may be repeated", &arguments->settings},
+           {"--seed", "Replace the experiment's seed", &arguments->seed}},
+          [arguments] { return run_one(*arguments); }};
+}
+
+}  // namespace mscsim

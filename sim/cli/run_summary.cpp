@@ -1,0 +1,91 @@
+#include "cli/run_summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/terminal.hpp"
+
+namespace mscsim {
+namespace {
+
+constexpr int applications_shown = 12;
+
+std::string latency_cell(const AppSummary& app, const std::optional<double>& seconds) {
+  return seconds ? readable_seconds(*seconds) + (app.latency_nominal ? "*" : "") : "-";
+}
+
+std::string application_table(const Summary& summary) {
+  std::vector<const AppSummary*> apps;
+  for (const AppSummary& app : summary.applications) apps.push_back(&app);
+  const int hidden = count_of(apps) - applications_shown;
+  if (hidden > 0) {
+    std::ranges::stable_sort(apps, std::greater<>(), [](const AppSummary* app) {
+      return std::tuple(app->traffic.sla_violation_s, app->traffic.latency_mean_s);
+    });
+    apps.resize(applications_shown);
+  }
+  std::size_t width = 11;
+  for (const AppSummary* app : apps) width = std::clamp(app->name.size(), width, std::size_t{32});
+  const auto row = [&](const auto&... cells) {
+    return fmt::format("{1:<{0}}  {2:<13}{3:>9}{4:>9}{5:>8}{6:>11}{7:>11}{8:>10}{9:>12}\n", width, cells...);
+  };
+  std::string text =
+      row("application", "status", "offered", "backlog", "lost", "latency", "p99", "downtime", "SLA broken");
+  for (const AppSummary* app : apps) {
+    const AppTraffic& traffic = app->traffic;
+    text += row(printable(app->name), name_of(app->status), readable_count(traffic.offered_records),
+                readable_count(traffic.backlog_records + traffic.buffered_records),
+                readable_count(traffic.lost_records), latency_cell(*app, traffic.latency_mean_s),
+                latency_cell(*app, traffic.latency_p99_s), readable_seconds(app->downtime_s),
+                app->has_sla || traffic.sla_violation_s > 0 ? readable_seconds(traffic.sla_violation_s) : "-");
+  }
+  if (hidden > 0) text += fmt::format("... and {} more, which fared no worse\n", hidden);
+  if (std::ranges::any_of(apps, &AppSummary::latency_nominal))
+    text += "* A static graph: at a nominal 1,000 records/s.\n";
+  for (const AppSummary* app : apps) {
+    if (app->status == AppStatus::never_started)
+      text += printable(app->name + " never started: " + app->obstacle) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_run(const Experiment& experiment, const Summary& summary) {
+  const Totals& totals = summary.totals;
+  std::string text =
+      fmt::format("{}: {} at {} fidelity, seed {}\n\n", printable(experiment.name), readable_seconds(summary.time_s),
+                  experiment.fidelity == Fidelity::fluid ? "fluid" : "records", experiment.seed);
+  text += application_table(summary);
+  text +=
+      fmt::format("\nnodes       {} at the peak, {:.4g} node-hours\n", totals.nodes_peak, totals.node_seconds / 3600);
+  text += fmt::format("work        {} units", readable_count(totals.work));
+  if (!fits(totals.work_unmerged, totals.work * 1.001)) {
+    text += fmt::format(", {:.1f} % saved by sharing", 100 * (1 - totals.work / totals.work_unmerged));
+  }
+  text += fmt::format("\ntraffic     {} between nodes, {} between sites\n", readable_bytes(totals.network_bytes),
+                      readable_bytes(totals.wan_bytes));
+  if (totals.migrations + totals.restarts > 0) {
+    text += fmt::format("migrations  {}, with {} of state", totals.migrations, readable_bytes(totals.migration_bytes));
+    text += totals.restarts > 0 ? fmt::format("; restarts after failures: {}\n", totals.restarts) : "\n";
+  }
+  if (totals.adaptations + totals.adaptations_declined > 0) {
+    text += fmt::format("adaptations {} taken, {} declined\n", totals.adaptations, totals.adaptations_declined);
+  }
+  if (totals.money > 0) text += fmt::format("money       {:.4g}\n", totals.money);
+  if (totals.energy_j > 0) text += fmt::format("energy      {:.4g} kWh\n", totals.energy_j / 3.6e6);
+  if (!summary.bottlenecks.empty()) {
+    const Bottleneck& worst = summary.bottlenecks[0];
+    text += fmt::format("bottleneck  {} {}, saturated for {}\n", worst.kind, printable(worst.name),
+                        readable_seconds(worst.saturated_s));
+  }
+  if (totals.solver_fallbacks > 0) {
+    text +=
+        fmt::format("caution     fair rates did not settle {} times, and were scaled down\n", totals.solver_fallbacks);
+  }
+  if (!summary.repeatable) text += "caution     a wall-clock cutoff stopped a search, so this run may not repeat\n";
+  return text;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,53 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <initializer_list>
+
+namespace mscsim {
+namespace {
+
+std::string in_best_unit(double value, std::initializer_list<std::pair<double, std::string_view>> largest_first) {
+  auto unit = largest_first.begin();
+  while (unit + 1 != largest_first.end() && value < unit->first * 0.9995) ++unit;
+  return fmt::format("{:.3g}{}", value / unit->first, unit->second);
+}
+
+}  // namespace
+
+std::string readable_count(double count) {
+  return in_best_unit(count < 1e-3 ? 0 : count, {{1e12, " T"}, {1e9, " G"}, {1e6, " M"}, {1e3, " k"}, {1, ""}});
+}
+
+std::string readable_seconds(double seconds) {
+  if (seconds < 1e-9) return "0 s";
+  if (seconds >= 1 && seconds < 120) return fmt::format("{:.3g} s", seconds);
+  return in_best_unit(seconds, {{86400, " d"}, {3600, " h"}, {60, " min"}, {1, " s"}, {1e-3, " ms"}, {1e-6, " us"}});
+}
+
+std::string readable_bytes(double bytes) {
+  return in_best_unit(bytes, {{1e15, " PB"}, {1e12, " TB"}, {1e9, " GB"}, {1e6, " MB"}, {1e3, " kB"}, {1, " B"}});
+}
+
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  for (char& c : shown) c = static_cast<unsigned char>(c) < 0x20 || c == 0x7f ? '?' : c;
+  return shown;
+}
+
+void ProgressLine::show(double share_done) {
+  const double elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (elapsed < next_ || share_done <= 0) return;
+  on_screen_ = isatty(STDERR_FILENO) != 0;
+  next_ = elapsed + (on_screen_ ? 0.25 : 10);
+  fmt::print(stderr, "{}{}: {:.0f} %, about {} left{}", on_screen_ ? "\r\033[K" : "", activity_, 100 * share_done,
+             readable_seconds(std::max(1.0, elapsed * (1 / share_done - 1))), on_screen_ ? "" : "\n");
+}
+
+void ProgressLine::clear() {
+  if (on_screen_) fmt::print(stderr, "\r\033[K");
+  on_screen_ = false;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,161 @@
+#include "io/results/result_writer.hpp"
+
+#include <cstring>
+#include <filesystem>
+
+#include "io/experiment_writer.hpp"
+#include "io/results/cells.hpp"
+#include "io/text/text_file.hpp"
+
+namespace mscsim {
+namespace {
+
+constexpr std::size_t write_size = 1 << 16;
+
+[[noreturn]] void cannot_write(const std::string& path) {
+  const std::string name = std::filesystem::path(path).filename();
+  throw std::runtime_error("cannot write " + name + " (" + std::strerror(errno) +
+                           "); make room, or choose another --out");
+}
+
+void append_cell(std::string& line, std::string_view text) {
+  line += ',';
+  append_csv_text(line, text);
+}
+
+void append_cell(std::string& line, double value) {
+  line += ',';
+  append_number(line, value);
+}
+
+template <class Items, class Append>
+void append_json_list(std::string& line, std::string_view key, const Items& items, Append&& append) {
+  line.append(",\"").append(key).append("\":[");
+  for (const auto& item : items) {
+    if (line.back() != '[') line += ',';
+    append(item);
+  }
+  line += ']';
+}
+
+}  // namespace
+
+ResultWriter::File::File(std::string path, std::string_view header)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "w"), std::fclose), pending_(header) {
+  if (!file_) cannot_write(path_);
+  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+}
+
+void ResultWriter::File::end_line() {
+  pending_ += '\n';
+  if (pending_.size() >= write_size) flush();
+}
+
+void ResultWriter::File::flush() {
+  if (std::fwrite(pending_.data(), 1, pending_.size(), file_.get()) != pending_.size()) cannot_write(path_);
+  pending_.clear();
+}
+
+void ResultWriter::File::close() {
+  flush();
+  if (std::fclose(file_.release()) != 0) cannot_write(path_);
+}
+
+ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder& folder)
+    : platform_(experiment.platform),
+      layout_(experiment),
+      decisions_(folder.file("decisions.csv"),
+                 "time_s,kind,application,operator,trigger,detail,cost_current,cost_new,cost_migration,"
+                 "estimated_pause_s,pause_s,estimated_bytes,bytes\n"),
+      deployments_(folder.file("deployment.jsonl"), ""),
+      predictions_(folder.file("accuracy.csv"), "time_s,application,dimension,predicted,actual\n") {
+  const auto open = [&](Series series, const std::string& subject) {
+    series_[static_cast<int>(series)] =
+        std::make_unique<File>(folder.file(subject + "s.csv"), "time_s," + subject + ",metric,value\n");
+  };
+  open(Series::application, "application");
+  open(Series::site, "site");
+  open(Series::link, "link");
+  if (experiment.output.nodes) open(Series::node, "node");
+  if (experiment.output.operators) open(Series::op, "operator");
+}
+
+void ResultWriter::sample(Series series, double time, std::string_view subject, std::string_view metric, double value) {
+  File* file = series_[static_cast<int>(series)].get();
+  if (file == nullptr) return;
+  append_number(file->line(), time);
+  append_cell(file->line(), subject);
+  file->line().append(1, ',').append(metric);
+  append_cell(file->line(), value);
+  file->end_line();
+}
+
+void ResultWriter::log(const LogEntry& entry) {
+  std::string& line = decisions_.line();
+  append_number(line, entry.time);
+  for (const std::string* text : {&entry.kind, &entry.application, &entry.op, &entry.trigger, &entry.detail}) {
+    append_cell(line, *text);
+  }
+  for (const auto& value : {entry.cost_current, entry.cost_new, entry.cost_migration, entry.estimated_pause_s,
+                            entry.pause_s, entry.estimated_bytes, entry.bytes}) {
+    value ? append_cell(line, *value) : append_cell(line, "");
+  }
+  decisions_.end_line();
+  if (entry.kind == "warning" && on_warning) on_warning(entry.detail);
+}
+
+void ResultWriter::deployed(const OperatorRecord& record) {
+  std::string& line = deployments_.line();
+  append_number(line += "{\"time_s\":", record.time);
+  append_number(line += ",\"id\":", number(record.id));
+  append_json_text(line += ",\"name\":", record.name);
+  append_json_text(line += ",\"function\":", record.function);
+  append_json_list(line, "inputs", record.inputs, [&](OperatorId id) { append_number(line, number(id)); });
+  append_json_list(line, "applications", record.applications,
+                   [&](std::string_view name) { append_json_text(line, name); });
+  append_number(line += ",\"load\":", record.load);
+  append_number(line += ",\"output_bytes\":", record.output_bytes);
+  append_json_list(line, "replicas", *record.replicas, [&](const Replica& replica) {
+    append_number(line += "{\"share\":", replica.share);
+    append_json_text(line += ",\"site\":", platform_.sites[replica.site].name);
+    append_json_text(line += ",\"engine\":", platform_.engines[replica.engine].name);
+    append_json_text(line += ",\"node\":", layout_.name(replica.node));
+    append_number(line += ",\"cluster\":", replica.cluster);
+    line += '}';
+  });
+  line += '}';
+  deployments_.end_line();
+}
+
+void ResultWriter::predicted(const Prediction& prediction) {
+  std::string& line = predictions_.line();
+  append_number(line, prediction.time);
+  append_cell(line, prediction.application);
+  append_cell(line, dimension_names[static_cast<int>(prediction.dimension)]);
+  append_cell(line, prediction.predicted);
+  append_cell(line, prediction.actual);
+  predictions_.end_line();
+}
+
+void ResultWriter::close() {
+  for (const auto& file : series_) {
+    if (file) file->close();
+  }
+  for (File* file : {&decisions_, &deployments_, &predictions_}) file->close();
+}
+
+void write_resolved_experiment(const Experiment& experiment, const ResultFolder& folder) {
+  Experiment resolved = experiment;
+  const auto bring_along = [&](std::string& path, const std::string& name) {
+    if (path.empty()) return;
+    std::filesystem::copy_file(path, folder.file(name));
+    std::filesystem::permissions(folder.file(name), std::filesystem::perms::owner_write,
+                                 std::filesystem::perm_options::add);
+    path = name;
+  };
+  bring_along(resolved.platform.xml_file, "platform.xml");
+  bring_along(resolved.controller.model, "model.json");
+  write_text_file(folder.file("experiment.yaml"), experiment_to_yaml(resolved));
+}
+
+}  // namespace mscsim

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "io/results/result_folder.hpp"
+#include "model/node_layout.hpp"
+#include "model/result_sink.hpp"
+
+namespace mscsim {
+
+/// Streams time series, decisions, deployments and predictions to their files. Throws if the disk is full.
+class ResultWriter : public ResultSink {
+ public:
+  ResultWriter(const Experiment& experiment, const ResultFolder& folder);
+
+  [[nodiscard]] bool wants_details() const override { return true; }
+  void sample(Series series, double time, std::string_view subject, std::string_view metric, double value) override;
+  void log(const LogEntry& entry) override;
+  void deployed(const OperatorRecord& record) override;
+  void predicted(const Prediction& prediction) override;
+  void close();
+
+  /// Also gets each warning of the log.
+  std::function<void(const std::string&)> on_warning;
+
+ private:
+  class File {
+   public:
+    File(std::string path, std::string_view header);
+    std::string& line() { return pending_; }
+    void end_line();
+    void close();
+
+   private:
+    void flush();
+    std::string path_;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+    std::string pending_;
+  };
+
+  const Platform& platform_;
+  NodeLayout layout_;
+  std::array<std::unique_ptr<File>, 5> series_;
+  File decisions_;
+  File deployments_;
+  File predictions_;
+};
+
+/// Writes experiment.yaml, and beside it the XML platform and the cost model that it refers to.
+void write_resolved_experiment(const Experiment& experiment, const ResultFolder& folder);
+
+}  // namespace mscsim

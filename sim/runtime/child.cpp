@@ -1,0 +1,91 @@
+#include "runtime/child.hpp"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "model/error.hpp"
+
+namespace mscsim {
+namespace {
+
+enum class Reply : char { answer = 'A', bad_input = 'I', failure = 'F' };
+
+/// A file in memory that a child writes and its parent then reads, so that neither can block the other.
+class SharedFile {
+ public:
+  SharedFile() : descriptor_(memfd_create("mscsim", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot make a file in memory");
+  }
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+  ~SharedFile() { close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+  [[nodiscard]] bool append(std::string_view text) const {
+    while (!text.empty()) {
+      const ssize_t written = write(descriptor_, text.data(), text.size());
+      if (written < 0) return false;
+      text.remove_prefix(written);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::string contents() const {
+    std::string text;
+    std::array<char, 16384> block{};
+    ssize_t got = 0;
+    while ((got = pread(descriptor_, block.data(), block.size(), static_cast<off_t>(text.size()))) > 0) {
+      text.append(block.data(), got);
+    }
+    return text;
+  }
+
+ private:
+  int descriptor_;
+};
+
+std::string reply_of(const std::function<std::string()>& work) {
+  try {
+    return static_cast<char>(Reply::answer) + work();
+  } catch (const InputError& error) {
+    return static_cast<char>(Reply::bad_input) + std::string(error.what());
+  } catch (const std::exception& error) {
+    return static_cast<char>(Reply::failure) + std::string(error.what());
+  }
+}
+
+}  // namespace
+
+std::string run_in_child(const std::function<std::string()>& work) {
+  const SharedFile reply;
+  const SharedFile errors;
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (const int handled : {SIGABRT, SIGSEGV, SIGINT, SIGTERM, SIGHUP}) std::signal(handled, SIG_DFL);
+    dup2(errors.descriptor(), STDERR_FILENO);
+    _exit(reply.append(reply_of(work)) ? 0 : 1);
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  const std::string text = reply.contents();
+  if (WIFSIGNALED(status))
+    throw ChildDied(std::string("a process died: ") + strsignal(WTERMSIG(status)), errors.contents());
+  if (status != 0 || text.empty()) throw ChildDied("a process left without answering", errors.contents());
+  if (static_cast<Reply>(text[0]) == Reply::bad_input) throw InputError(text.substr(1));
+  if (static_cast<Reply>(text[0]) == Reply::failure) throw std::runtime_error(text.substr(1));
+  return text.substr(1);
+}
+
+}  // namespace mscsim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/data_plane.hpp"
+#include "runtime/fluid/latency_mix.hpp"
+
+namespace mscsim {
+
+/// How an application's records flow from one change to the next.
+struct AppFlow {
+  struct Sink {
+    double rate = 0;
+    LatencyMix latency;
+  };
+  double offered_rate = 0;
+  double admitted_rate = 0;
+  double loss_rate = 0;
+  Line backlog;
+  Line buffered;
+  std::vector<Line> oldest;  ///< The age of the first record in each source and topic where some wait.
+  std::vector<Sink> sinks;
+};
+
+/// Integrates an application's flows exactly, and writes its time series.
+class AppAccount {
+ public:
+  AppAccount(const World& world, const MergedApplication& app, double work_before);
+
+  /// Closes the interval up to now, and opens one with another flow.
+  void set_flow(AppFlow flow);
+  /// Ends its series; with `stopped`, by setting its rates to 0.
+  void close_series(bool stopped);
+
+  [[nodiscard]] bool has_waiting_records() const { return !flow_.oldest.empty(); }
+  [[nodiscard]] AppCounters counters() const;
+  /// `work` is all that its operators have ever done.
+  [[nodiscard]] AppTraffic traffic(double work) const;
+
+ private:
+  struct Tally {
+    AppCounters counters;
+    double lost = 0;
+    double backlog_peak = 0;
+    double sla_violation = 0;
+    double measured_records = 0;  ///< After the warm-up.
+    double measured_latency = 0;
+  };
+  [[nodiscard]] Tally tally_until(double now) const;
+  [[nodiscard]] double sla_violation(double from, double to) const;
+  void bin_latencies(LatencyHistogram& histogram, double now) const;
+  void write_series();
+
+  const World& world_;
+  const Application& declared_;
+  double work_before_;
+  double since_;
+  AppFlow flow_;
+  Tally tally_;
+  std::vector<double> sink_records_;
+  LatencyHistogram histogram_;
+  Gauge offered_, admitted_, sunk_;
+  Ramp backlog_, buffered_, latency_;
+};
+
+}  // namespace mscsim

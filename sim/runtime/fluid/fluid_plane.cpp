@@ -1,0 +1,169 @@
+#include <set>
+
+#include "runtime/fluid/propagation.hpp"
+
+namespace mscsim {
+namespace {
+
+/// Rates that are constant between events, integrated exactly. An event rewires what it changed, solves what that
+/// disturbs, and carries the new rates downstream.
+class FluidPlane : public DataPlane {
+ public:
+  explicit FluidPlane(const World& world)
+      : world_(world),
+        resources_(world, solver_),
+        wiring_(world, solver_, resources_, operators_),
+        propagation_(world, solver_, resources_, wiring_, operators_) {}
+
+  void started(AppId app, const std::vector<OperatorId>& added) override {
+    for (const OperatorId id : added) {
+      wiring_.add(id);
+      propagation_.wake(id);
+      rewire_producers(id);
+    }
+    for (const OperatorId sink : world_.graph[app].sinks) operators_[sink]->sink_of.push_back(app);
+    accounts_.reach(app) = std::make_unique<AppAccount>(world_, world_.graph[app], work_of(app));
+    reached_.push_back(app);
+  }
+
+  void stopping(AppId app, const std::vector<OperatorId>& removed) override {
+    const double now = world_.agenda.now();
+    accounts_[app]->close_series(true);
+    accounts_[app].reset();
+    unsteady_.erase(app);
+    propagation_.leave_logs(app);
+    for (const OperatorId sink : world_.graph[app].sinks) std::erase(operators_[sink]->sink_of, app);
+    for (const OperatorId id : removed) {
+      FluidOperator& op = *operators_[id];
+      retired_.accrue(op.done_by(now), 1);
+      rewire_producers(id);
+      if (!world_.experiment.output.operators) continue;
+      op.rate_gauge.set({world_.sink, Series::op, world_.graph[id].name, now}, "input_rate", 0);
+      op.load_gauge.set({world_.sink, Series::op, world_.graph[id].name, now}, "load", 0);
+    }
+    wiring_.remove(removed);
+  }
+
+  void redeployed(OperatorId id) override {
+    wiring_.mark(id);
+    for (const OperatorId consumer : world_.graph[id].consumers) wiring_.mark(consumer);
+    rewire_producers(id);
+  }
+
+  void pause_changed(OperatorId id) override { wiring_.mark(id); }
+  void rate_changed(OperatorId id) override { propagation_.wake(id); }
+
+  void link_changed(int link) override {
+    const int resource = resources_.of_link(link);
+    solver_.set_capacity(resource, world_.infrastructure.link(link).bandwidth());
+    for (const int owner : solver_.owners(resource)) {
+      if (owner != none) wiring_.mark(OperatorId{owner});
+    }
+  }
+
+  void transfer_began(Transfer& transfer) override { wiring_.add(transfer); }
+  void transfer_ended(Transfer& transfer) override { wiring_.remove(transfer); }
+
+  void settle() override {
+    changed_resources_.clear();
+    while (wiring_.pending() || solver_.pending() || propagation_.pending()) {
+      for (const OperatorId id : wiring_.rewire()) propagation_.mark(id);
+      solve();
+      propagation_.refresh(reached_);
+    }
+    resources_.report(changed_resources_);
+    std::ranges::sort(reached_);
+    reached_.erase(std::unique(reached_.begin(), reached_.end()), reached_.end());
+    for (const AppId app : reached_) {
+      if (!accounts_[app]) continue;
+      accounts_[app]->set_flow(propagation_.flow_of(app));
+      unsteady_.insert(app);
+    }
+    reached_.clear();
+  }
+
+  void finish() override {
+    for (const auto& account : accounts_) {
+      if (account) account->close_series(false);
+    }
+  }
+
+  std::vector<AppId> take_unsteady() override {
+    std::vector<AppId> apps(unsteady_.begin(), unsteady_.end());
+    std::erase_if(unsteady_, [&](AppId app) { return !accounts_[app]->has_waiting_records(); });
+    return apps;
+  }
+
+  [[nodiscard]] OperatorCounters counters(OperatorId id) const override {
+    const double now = world_.agenda.now();
+    const FluidOperator& op = *operators_[id];
+    const Throughput done = op.done_by(now);
+    OperatorCounters counters{op.source ? op.source->log.tail(now) : 0, done.records, done.work};
+    if (op.source) counters.backlog = std::max(0.0, op.source->log.waiting_from(0).at(now));
+    for (const FluidInput& input : op.inputs) {
+      if (!input.topic) continue;
+      counters.backlog += std::max(0.0, input.topic->log.waiting_from(0).at(now));
+      counters.topic_in += input.topic->log.tail(now);
+    }
+    return counters;
+  }
+
+  [[nodiscard]] AppCounters counters(AppId app) const override { return accounts_[app]->counters(); }
+  [[nodiscard]] AppTraffic traffic(AppId app) const override { return accounts_[app]->traffic(work_of(app)); }
+
+  [[nodiscard]] TrafficTotals totals() const override {
+    Throughput all = retired_;
+    for (const auto& op : operators_) {
+      if (op) all.accrue(op->done_by(world_.agenda.now()), 1);
+    }
+    return {all.work, all.network_bytes, all.wan_bytes, all.money, solver_.fallbacks(), resources_.bottlenecks()};
+  }
+
+ private:
+  void solve() {
+    const int known = count_of(changed_resources_);
+    changed_streams_.clear();
+    solver_.solve(changed_streams_, changed_resources_);
+    for (const int stream : changed_streams_) {
+      if (const auto root = wiring_.rate_changed(stream)) propagation_.mark(*root);
+    }
+    for (int i = known; i < count_of(changed_resources_) && propagation_.has_queues(); ++i) {
+      if (!resources_.take_queueing_change(changed_resources_[i])) continue;
+      for (const int owner : solver_.owners(changed_resources_[i])) {
+        if (operators_[OperatorId{owner}]->queues) propagation_.mark(OperatorId{owner});
+      }
+    }
+  }
+
+  /// What a producer spends on writing to brokers depends on where its consumers run.
+  void rewire_producers(OperatorId id) {
+    const Platform& platform = world_.experiment.platform;
+    if (platform.broker.cost == 0 || platform.engines.size() < 2) return;
+    for (const Input& input : world_.graph[id].inputs) wiring_.mark(input.from);
+  }
+
+  [[nodiscard]] double work_of(AppId app) const {
+    double work = 0;
+    for (const OperatorId id : world_.graph[app].operators) work += operators_[id]->done_by(world_.agenda.now()).work;
+    return work;
+  }
+
+  World world_;
+  RateSolver solver_;
+  FluidResources resources_;
+  FluidOperators operators_;
+  Wiring wiring_;
+  Propagation propagation_;
+  Table<AppId, std::unique_ptr<AppAccount>> accounts_;
+  Throughput retired_;
+  std::set<AppId> unsteady_;
+  std::vector<AppId> reached_;
+  std::vector<int> changed_streams_;
+  std::vector<int> changed_resources_;
+};
+
+}  // namespace
+
+std::unique_ptr<DataPlane> make_fluid_plane(const World& world) { return std::make_unique<FluidPlane>(world); }
+
+}  // namespace mscsim

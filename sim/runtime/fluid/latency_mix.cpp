@@ -1,0 +1,125 @@
+#include "runtime/fluid/latency_mix.hpp"
+
+#include "model/ids.hpp"
+#include "model/numeric.hpp"
+
+namespace mscsim {
+namespace {
+
+constexpr int most_paths = 8;
+
+/// Adds a gamma distribution above `floor`, in slices between its quantiles, which Wilson and Hilferty's cube gives.
+void add_gamma(LatencyHistogram& histogram, double floor, double mean, double variance, double records) {
+  const double ninth = variance / (9 * mean * mean);
+  const auto quantile = [&](double z) {
+    return floor + mean * std::pow(std::max(0.0, 1 - ninth + z * std::sqrt(ninth)), 3);
+  };
+  constexpr int slices = 32;
+  double below = 0;
+  double from = quantile(-3);
+  for (int slice = 1; slice <= slices; ++slice) {
+    const double z = -2.6 + 0.2 * slice;
+    const double share = slice == slices ? 1 : std::erfc(-z / std::sqrt(2.0)) / 2;
+    const double to = quantile(z);
+    histogram.add_range(from, to, records * (share - below));
+    from = to;
+    below = share;
+  }
+}
+
+}  // namespace
+
+Delay& Delay::operator+=(const Delay& other) {
+  fixed += other.fixed;
+  random += other.random;
+  variance += other.variance;
+  network += other.network;
+  return *this;
+}
+
+void DelayBlend::add(double weight, const Delay& delay) {
+  if (weight <= 0) return;
+  least_ = weight_ == 0 ? delay.fixed : std::min(least_, delay.fixed);
+  weight_ += weight;
+  mean_ += weight * delay.mean();
+  square_ += weight * (delay.variance + delay.mean() * delay.mean());
+  network_ += weight * delay.network;
+}
+
+Delay DelayBlend::result() const {
+  if (weight_ == 0) return {};
+  const double mean = mean_ / weight_;
+  if (fits(mean, least_)) return {mean, 0, 0, network_ / weight_};
+  return {least_, mean - least_, std::max(0.0, square_ / weight_ - mean * mean), network_ / weight_};
+}
+
+void LatencyMix::absorb(const LatencyMix& other, double weight, const Delay& delay, double now) {
+  if (weight <= 0) return;
+  for (Path path : other.paths_) {
+    path.weight *= weight;
+    path.delay += delay;
+    paths_.push_back(path);
+    if (count_of(paths_) > most_paths) join_closest(now);
+  }
+}
+
+void LatencyMix::join_closest(double now) {
+  const auto latency = [&](const Path& path) { return path.wait.at(now) + path.delay.mean(); };
+  std::stable_sort(paths_.begin(), paths_.end(), [&](const Path& a, const Path& b) { return latency(a) < latency(b); });
+  int closest = 0;
+  double least = infinity;
+  for (int i = 0; i + 1 < count_of(paths_); ++i) {
+    const Path& a = paths_[i];
+    const Path& b = paths_[i + 1];
+    const double gap = (latency(b) - latency(a)) / (latency(b) + 1e-9) + std::abs(a.wait.slope - b.wait.slope);
+    if (const double error = gap * std::min(a.weight, b.weight); error < least) {
+      least = error;
+      closest = i;
+    }
+  }
+  LatencyMix pair;
+  pair.paths_.assign(paths_.begin() + closest, paths_.begin() + closest + 2);
+  paths_[closest] = {pair.paths_[0].weight + pair.paths_[1].weight, pair.mean_wait(now), pair.mean_delay()};
+  paths_.erase(paths_.begin() + closest + 1);
+}
+
+void LatencyMix::lengthen(const Delay& delay) {
+  for (Path& path : paths_) path.delay += delay;
+}
+
+void LatencyMix::set_wait(const Line& wait) {
+  for (Path& path : paths_) path.wait = wait;
+}
+
+Line LatencyMix::mean_wait(double now) const {
+  Line sum{now, 0, 0};
+  double weight = 0;
+  for (const Path& path : paths_) {
+    weight += path.weight;
+    sum.value += path.weight * path.wait.at(now);
+    sum.slope += path.weight * path.wait.slope;
+  }
+  return weight > 0 ? Line{now, sum.value / weight, sum.slope / weight} : sum;
+}
+
+Delay LatencyMix::mean_delay() const {
+  DelayBlend blend;
+  for (const Path& path : paths_) blend.add(path.weight, path.delay);
+  return blend.result();
+}
+
+void LatencyMix::add_to(LatencyHistogram& histogram, double from, double to, double records) const {
+  for (const auto& [weight, wait, delay] : paths_) {
+    const double low = std::max(0.0, std::min(wait.at(from), wait.at(to)));
+    const double range = std::max(low, std::max(wait.at(from), wait.at(to))) - low;
+    const double spread = std::sqrt(delay.variance);
+    if (delay.random == 0 || spread <= std::max(range / 10, 1e-3 * (low + delay.mean()))) {
+      histogram.add_range(low + delay.mean(), low + range + delay.mean(), weight * records);
+    } else {
+      add_gamma(histogram, low + delay.fixed, delay.random + range / 2, delay.variance + range * range / 12,
+                weight * records);
+    }
+  }
+}
+
+}  // namespace mscsim

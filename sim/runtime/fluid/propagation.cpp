@@ -1,0 +1,234 @@
+#include "runtime/fluid/propagation.hpp"
+
+#include "runtime/fluid/queueing.hpp"
+
+namespace mscsim {
+namespace {
+
+/// Records a second at which a backlog is caught up if nothing holds it back.
+constexpr double unhindered_catch_up = 1e9;
+/// Seconds before a log that would only flip between catching up and falling behind tries again.
+constexpr double flip_pause = 1;
+
+template <class Visit>
+void for_each_log(FluidOperator& op, Visit&& visit) {
+  if (op.source) visit(*op.source);
+  for (FluidInput& input : op.inputs) {
+    if (input.topic) visit(*input.topic);
+  }
+}
+
+void add_line(Line& sum, const Line& line) {
+  sum.value += line.at(sum.time);
+  sum.slope += line.slope;
+}
+
+}  // namespace
+
+void Propagation::mark(OperatorId id) {
+  if (!std::exchange(operators_[id]->stale, true)) stale_.push(id);
+}
+
+void Propagation::refresh(std::vector<AppId>& reached) {
+  for (; !stale_.empty(); stale_.pop()) {
+    const OperatorId id = stale_.top();
+    if (!operators_[id] || !std::exchange(operators_[id]->stale, false)) continue;
+    refresh(id);
+    for (const OperatorId consumer : world_.graph[id].consumers) mark(consumer);
+    reached.insert(reached.end(), operators_[id]->sink_of.begin(), operators_[id]->sink_of.end());
+  }
+}
+
+void Propagation::set_demand(LogReader& reader, bool is_source) {
+  const double inflow = reader.log.inflow();
+  const double extra = reader.catching_up ? std::max(unhindered_catch_up, 10 * inflow) : 0;
+  solver_.set_demand(reader.stream, (is_source ? inflow : 0) + extra);
+}
+
+void Propagation::wake(OperatorId id) {
+  FluidOperator& op = *operators_[id];
+  const double now = world_.agenda.now();
+  for_each_log(op, [&](LogReader& reader) {
+    reader.log.advance(now);
+    if (op.source) reader.log.write_at(world_.graph[id].rate->rate_at(now), {});
+    reader.catching_up = !reader.log.empty();
+    set_demand(reader, op.source != nullptr);
+  });
+  for (int index = 0; index < count_of(op.inputs); ++index) {
+    const auto& topic = op.inputs[index].topic;
+    if (topic && topic->log.empty() && !world_.graph.buffered(id, world_.graph[id].inputs[index])) wiring_.mark(id);
+  }
+  mark(id);
+}
+
+void Propagation::read_log(OperatorId id, LogReader& reader) {
+  RecordLog& log = reader.log;
+  const double now = world_.agenda.now();
+  log.read_at(solver_.rate(reader.stream));
+  if (reader.catching_up && !log.lagging() && log.outflow() > log.inflow()) reader.overshot_at = now;
+  const bool catching_up = !log.empty() || (log.lagging() && reader.overshot_at < now);
+  if (std::exchange(reader.catching_up, catching_up) != catching_up)
+    set_demand(reader, operators_[id]->source != nullptr);
+  schedule(id, reader);
+}
+
+void Propagation::schedule(OperatorId id, LogReader& reader) {
+  const double now = world_.agenda.now();
+  double next = reader.log.next_change();
+  if (const auto& rate = world_.graph[id].rate) next = std::min(next, rate->next_change(now));
+  if (reader.log.lagging() && !reader.catching_up) next = std::min(next, now + flip_pause);
+  reader.next_change.set(world_.agenda, next, [this, id] { wake(id); });
+}
+
+void Propagation::refresh(OperatorId id) {
+  FluidOperator& op = *operators_[id];
+  const RunningOperator& running = world_.graph[id];
+  const double now = world_.agenda.now();
+  const double rate = running.paused ? 0 : rate_of(op.tap);
+  op.done = op.done_by(now);
+  op.since = now;
+  op.pace = {rate};
+  double variability = running.spec->arrivals == Arrivals::poisson ? 1 : 0;
+  if (op.source) {
+    op.source->log.advance(now);
+    read_log(id, *op.source);
+    op.latency = LatencyMix(op.source->log.age_from(0));
+  } else {
+    variability = receive(id, rate);
+  }
+  serve(id, rate, variability);
+  if (!world_.experiment.output.operators) return;
+  const SeriesOut out{world_.sink, Series::op, running.name, now};
+  op.rate_gauge.set(out, "input_rate", rate);
+  op.load_gauge.set(out, "load", op.pace.work);
+}
+
+/// Takes in an operator's inputs, and returns the variability of its arrivals.
+double Propagation::receive(OperatorId id, double rate) {
+  FluidOperator& op = *operators_[id];
+  const RunningOperator& running = world_.graph[id];
+  const double now = world_.agenda.now();
+  op.latency = {};
+  double variability = 0;
+  for (int index = 0; index < count_of(op.inputs); ++index) {
+    FluidInput& input = op.inputs[index];
+    const Input& edge = running.inputs[index];
+    const FluidOperator& producer = *operators_[edge.from];
+    const double taken = rate_of(input.tap);
+    const double weight = rate > 0 ? taken / rate : 1.0 / count_of(op.inputs);
+    if (input.topic) {
+      RecordLog& log = input.topic->log;
+      log.advance(now);
+      log.write_at(producer.pace.records * world_.graph[edge.from].spec->selectivity, producer.latency.mean_wait(now));
+      read_log(id, *input.topic);
+    }
+    if (input.topic && input.topic->log.lagging()) {
+      LatencyMix lagged = producer.latency;
+      lagged.set_wait(input.topic->log.age_from(0));
+      op.latency.absorb(lagged, weight, input.delay, now);
+    } else {
+      op.latency.absorb(producer.latency, weight, input.delay, now);
+    }
+    variability += weight * producer.variability;
+    op.pace.accrue({0, 0, input.network_bytes, input.wan_bytes, input.money}, taken);
+    if (!op.writing_costs.empty()) {
+      op.pace.work += taken * world_.graph.brokered_share(id, edge) * world_.experiment.platform.broker.cost;
+    }
+  }
+  return variability;
+}
+
+void Propagation::serve(OperatorId id, double rate, double variability) {
+  FluidOperator& op = *operators_[id];
+  const RunningOperator& running = world_.graph[id];
+  const Operator& spec = *running.spec;
+  const Platform& platform = world_.experiment.platform;
+  const double reading = op.pace.work;
+  const double declared_load = spec.load_at(rate);
+  DelayBlend delays;
+  op.variability = 0;
+  for (int r = 0; r < count_of(running.replicas); ++r) {
+    const Replica& replica = running.replicas[r];
+    const double own = replica.share * running.load_factors[r] * declared_load +
+                       (op.writing_costs.empty() ? 0 : op.writing_costs[r] * rate);
+    op.pace.work += own;
+    const double load = own + replica.share * reading;
+    const double cost = rate * replica.share > 0 ? load / (rate * replica.share) : spec.cost * running.load_factors[r];
+    Passage passage =
+        pass_through({cost / platform.capacity, load / platform.capacity, resources_.utilization(replica.node),
+                      variability, spec.service == Service::exponential ? 1.0 : 0.0, world_.experiment.records.queue});
+    if (op.source) passage.delay.fixed += platform.engines[replica.engine].latency;
+    delays.add(replica.share, passage.delay);
+    op.variability += replica.share * passage.departure_variability;
+  }
+  op.latency.lengthen(delays.result());
+  op.queues = variability > 0 || spec.service == Service::exponential;
+  has_queues_ = has_queues_ || op.queues;
+}
+
+AppFlow Propagation::flow_of(AppId app) {
+  const MergedApplication& merged = world_.graph[app];
+  const double now = world_.agenda.now();
+  AppFlow flow;
+  flow.backlog.time = flow.buffered.time = now;
+  // For each operator, the share of its records that are this application's.
+  std::vector<double> own(merged.operators.size());
+  const auto own_at = [&](OperatorId id) {
+    return own[std::ranges::lower_bound(merged.operators, id) - merged.operators.begin()];
+  };
+  const auto follow = [&](OperatorId id, LogReader& reader, Line& waiting) {
+    auto start = reader.starts.find(app);
+    if (start == reader.starts.end()) {
+      reader.log.advance(now);
+      start = reader.starts.emplace(app, reader.log.mark()).first;
+      schedule(id, reader);
+    }
+    add_line(waiting, reader.log.waiting_from(start->second));
+    if (reader.log.lagging()) flow.oldest.push_back(reader.log.age_from(start->second));
+    return reader.log.reached(start->second) ? 1.0 : 0.0;
+  };
+  for (int position = 0; position < count_of(own); ++position) {
+    const OperatorId id = merged.operators[position];
+    FluidOperator& op = *operators_[id];
+    if (op.source) {
+      own[position] = follow(id, *op.source, flow.backlog);
+      flow.offered_rate += op.source->log.inflow();
+      flow.admitted_rate += own[position] * op.pace.records;
+      flow.loss_rate += own[position] * op.source->log.loss_rate();
+      continue;
+    }
+    double foreign = 0;
+    for (int index = 0; index < count_of(op.inputs); ++index) {
+      FluidInput& input = op.inputs[index];
+      double share = own_at(world_.graph[id].inputs[index].from);
+      if (input.topic && (share > 0 || input.topic->starts.contains(app)))
+        share *= follow(id, *input.topic, flow.buffered);
+      foreign += (1 - share) * (op.pace.records > 0 ? rate_of(input.tap) / op.pace.records : 1.0 / count_of(op.inputs));
+    }
+    own[position] = foreign > 1 - 1e-9 ? 0 : 1 - foreign;
+  }
+  for (const OperatorId sink : merged.sinks) {
+    flow.sinks.push_back({own_at(sink) * operators_[sink]->pace.records, operators_[sink]->latency});
+  }
+  return flow;
+}
+
+void Propagation::leave_logs(AppId app) {
+  for (const OperatorId id : world_.graph[app].operators) {
+    if (world_.graph[id].users.size() == 1) continue;
+    for_each_log(*operators_[id], [&](LogReader& reader) {
+      reader.starts.erase(app);
+      if (!reader.log.lagging()) return;
+      reader.log.advance(world_.agenda.now());
+      double first = reader.log.tail(world_.agenda.now());
+      for (const auto& [other, start] : reader.starts) {
+        first = std::min(first, start);
+        if (reader.log.reached(first)) return;
+      }
+      reader.log.skip_to(first);
+      wake(id);
+    });
+  }
+}
+
+}  // namespace mscsim

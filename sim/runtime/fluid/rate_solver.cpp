@@ -1,0 +1,170 @@
+// The solver's streams, resources and uses. solver_levels.cpp relaxes the levels; solver_rates.cpp derives the rates.
+#include "runtime/fluid/rate_solver.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace mscsim {
+namespace {
+
+template <class Item>
+int occupy(std::vector<Item>& items, std::vector<int>& free) {
+  if (free.empty()) {
+    items.emplace_back();
+    return count_of(items) - 1;
+  }
+  const int index = free.back();
+  free.pop_back();
+  return index;
+}
+
+}  // namespace
+
+int RateSolver::add_resource(double capacity) {
+  resources_.push_back({capacity});
+  return count_of(resources_) - 1;
+}
+
+void RateSolver::set_capacity(int resource, double capacity) {
+  resources_[resource].capacity = capacity;
+  if (resources_[resource].tight) enqueue(resource);
+  note_load(resource);
+}
+
+int RateSolver::add_stream(std::int64_t order) {
+  const int stream = occupy(streams_, free_streams_);
+  streams_[stream].order = order;
+  return stream;
+}
+
+int RateSolver::add_junction(std::int64_t order, bool buffered) {
+  const int stream = add_stream(order);
+  const int junction = occupy(resources_, free_junctions_);
+  resources_[junction].stream = stream;
+  resources_[junction].buffered = buffered;
+  streams_[stream].junction = junction;
+  return stream;
+}
+
+void RateSolver::remove_stream(int stream) {
+  // It may still be queued. It then has nothing to do, and whatever takes its place is queued afresh.
+  if (const int junction = streams_[stream].junction; junction != none) {
+    resources_[junction] = {};
+    free_junctions_.push_back(junction);
+  }
+  streams_[stream] = {};
+  free_streams_.push_back(stream);
+}
+
+void RateSolver::set_demand(int stream, double demand) {
+  if (std::exchange(streams_[stream].demand, demand) != demand) disturb(stream);
+}
+
+int RateSolver::link(const Use& fresh) {
+  const int index = occupy(uses_, free_uses_);
+  Use& use = uses_[index] = fresh;
+  Stream& stream = streams_[use.stream];
+  if (use.resource != none) {
+    Resource& resource = resources_[use.resource];
+    auto& list = resource.stream == none ? stream.uses : stream.feeds;
+    use.in_stream = count_of(list);
+    list.push_back(index);
+    use.in_resource = count_of(resource.uses);
+    resource.uses.push_back(index);
+    if (!resource.tight) return index;
+  }
+  stream.limits.push_back(index);
+  disturb(use.stream);
+  return index;
+}
+
+int RateSolver::add_use(int stream, int resource, const Usage& usage, int owner) {
+  resources_[resource].load += amount_at(usage.sum, usage.exponent, streams_[stream].rate);
+  note_load(resource);
+  return link({stream, resource, usage, owner});
+}
+
+int RateSolver::add_feed(int from, int junction, const Usage& usage) {
+  enqueue(streams_[junction].junction);
+  touch(junction);
+  return link({from, streams_[junction].junction, usage});
+}
+
+int RateSolver::add_ceiling(int stream, double rate) { return link({stream, none, {rate}}); }
+
+void RateSolver::remove_use(int index) {
+  const Use use = uses_[index];
+  Stream& stream = streams_[use.stream];
+  free_uses_.push_back(index);
+  if (use.resource == none || resources_[use.resource].tight) {
+    disturb(use.stream);
+    std::erase(stream.limits, index);
+  }
+  if (use.resource == none) return;
+  Resource& resource = resources_[use.resource];
+  const auto swap_out = [&](std::vector<int>& list, int Use::*position) {
+    uses_[list.back()].*position = use.*position;
+    list[use.*position] = list.back();
+    list.pop_back();
+  };
+  swap_out(resource.uses, &Use::in_resource);
+  swap_out(resource.stream == none ? stream.uses : stream.feeds, &Use::in_stream);
+  if (resource.stream != none) {
+    enqueue(use.resource);
+    touch(resource.stream);
+    return;
+  }
+  const double amount = amount_at(use.usage.sum, use.usage.exponent, stream.rate);
+  resource.load = resource.uses.empty() ? 0 : std::max(0.0, resource.load - amount);
+  note_load(use.resource);
+}
+
+std::vector<int> RateSolver::owners(int resource) const {
+  std::vector<int> owners;
+  for (const int use : resources_[resource].uses) owners.push_back(uses_[use].owner);
+  return owners;
+}
+
+void RateSolver::disturb(int index) {
+  const Stream& stream = streams_[index];
+  touch(index);
+  if (stream.junction != none) enqueue(stream.junction);
+  for (const auto* list : {&stream.limits, &stream.feeds}) {
+    for (const int use : *list) {
+      if (uses_[use].resource != none) enqueue(uses_[use].resource);
+    }
+  }
+}
+
+void RateSolver::touch(int stream) {
+  if (std::exchange(streams_[stream].touched, true)) return;
+  touched_.emplace_back(streams_[stream].order, stream);
+  std::ranges::push_heap(touched_, std::greater<>());
+}
+
+void RateSolver::enqueue(int index) {
+  Resource& resource = resources_[index];
+  if (std::exchange(resource.queued, true)) return;
+  const Turn turn{resource.stream == none ? -1 : streams_[resource.stream].order, index};
+  if (turn <= turn_) return next_round_.push_back(turn);
+  this_round_.push_back(turn);
+  std::ranges::push_heap(this_round_, std::greater<>());
+}
+
+void RateSolver::note_load(int resource) {
+  if (!std::exchange(resources_[resource].loaded, true)) loaded_.push_back(resource);
+}
+
+void RateSolver::set_tight(int index, bool tight) {
+  Resource& resource = resources_[index];
+  if (std::exchange(resource.tight, tight) == tight) return;
+  if (!tight) resource.level = infinity;
+  for (const int use : resource.uses) {
+    auto& limits = streams_[uses_[use].stream].limits;
+    tight ? limits.push_back(use) : void(std::erase(limits, use));
+  }
+  if (tight) return enqueue(index);
+  for (const int use : resource.uses) disturb(uses_[use].stream);
+}
+
+}  // namespace mscsim

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "model/ids.hpp"
+#include "model/numeric.hpp"
+
+namespace mscsim {
+
+/// What a stream takes of a resource at rate x: `sum` × x^exponent in all, of which its largest claimant (a replica, or
+/// the traffic between two replicas) takes `top` × x^exponent.
+struct Usage {
+  double top = 0;
+  double sum = 0;
+  double exponent = 1;
+};
+
+/// Bottleneck max fairness. A stream is a set of operators whose rates are tied together. Each saturated resource has
+/// a level, the most that one claimant gets of it, and a stream runs as fast as its demand and all levels let it.
+///
+/// The levels are relaxed to a fixed point in a fixed order. Only saturated ("tight") resources take part, and only
+/// when something beside them has changed, so a solution costs what it touches. Where streams meet at an operator,
+/// that junction is a resource too: its capacity is the rate that its own stream may have.
+class RateSolver {
+ public:
+  int add_resource(double capacity);
+  void set_capacity(int resource, double capacity);
+
+  /// `order` must be above that of every stream that feeds it.
+  int add_stream(std::int64_t order);
+  /// A stream that is the sum of those that feed it and, if it is not `buffered`, holds them back.
+  int add_junction(std::int64_t order, bool buffered);
+  /// Its uses, and the feeds into it, must have been removed.
+  void remove_stream(int stream);
+  /// For a buffered junction: what it may take beyond what it is fed.
+  void set_demand(int stream, double demand);
+
+  /// Each of these three returns a use. `owner` is any number that the caller wants to find it by.
+  int add_use(int stream, int resource, const Usage& usage, int owner);
+  int add_feed(int from, int junction, const Usage& usage);
+  int add_ceiling(int stream, double rate);
+  void remove_use(int use);
+
+  [[nodiscard]] bool pending() const { return !next_round_.empty() || !touched_.empty() || !loaded_.empty(); }
+  /// Appends the streams whose rates changed, and the resources whose loads may have.
+  void solve(std::vector<int>& changed_streams, std::vector<int>& changed_resources);
+
+  [[nodiscard]] double rate(int stream) const { return streams_[stream].rate; }
+  [[nodiscard]] double load(int resource) const { return resources_[resource].load; }
+  [[nodiscard]] bool saturated(int resource) const;
+  [[nodiscard]] std::vector<int> owners(int resource) const;
+  /// How often levels did not settle, and were only lowered until the rates were feasible.
+  [[nodiscard]] std::int64_t fallbacks() const { return fallbacks_; }
+
+ private:
+  struct Use {
+    int stream = none;
+    int resource = none;  ///< `none` for a ceiling, which is `usage.top`.
+    Usage usage;
+    int owner = none;
+    int in_stream = 0;  ///< Positions in the lists that hold it.
+    int in_resource = 0;
+  };
+  struct Stream {
+    std::int64_t order = 0;
+    int junction = none;
+    double demand = 0;
+    double fed = 0;    ///< What its feeders would give, if it did not hold them back.
+    double rate = 0;   ///< As last solved.
+    double trial = 0;  ///< As being solved.
+    std::vector<int> uses;
+    std::vector<int> feeds;
+    std::vector<int> limits;  ///< Its ceilings, and its uses and feeds of what is tight.
+    bool touched = false;
+    bool moved = false;
+    int claim = none;  ///< Scratch, for gathering a resource's claims.
+  };
+  struct Resource {
+    double capacity = 0;
+    double level = infinity;  ///< Finite if it is tight.
+    double load = 0;
+    double trial_load = 0;
+    std::vector<int> uses;
+    int stream = none;  ///< For a junction.
+    bool buffered = false;
+    bool tight = false;
+    bool queued = false;
+    bool loaded = false;
+    /// The relaxation of its level within one solution.
+    std::int64_t solution = 0;
+    int steps = 0;
+    double residual = 0;
+    double damping = 1;
+  };
+  /// All that one stream asks of a resource, if nothing but the other resources holds it back.
+  struct Claim {
+    int stream;
+    double want;
+    Usage usage;
+  };
+  using Turn = std::pair<std::int64_t, int>;
+
+  int link(const Use& use);
+  [[nodiscard]] double allowed(const Stream& stream, int except) const;
+  void disturb(int stream);
+  void touch(int stream);
+  void enqueue(int resource);
+  void note_load(int resource);
+  void set_tight(int resource, bool tight);
+
+  void relax();
+  void evaluate(int resource);
+  /// Fills `claims_`, and returns whether all are linear.
+  bool gather_claims(int resource);
+  double linear_level(double capacity);
+  double bisected_level(int resource);
+  double damped(Resource& resource, double proposal);
+
+  void propose_rates();
+  bool tighten_overloaded();
+  bool loosen_slack();
+  void commit(std::vector<int>& changed_streams, std::vector<int>& changed_resources);
+
+  std::vector<Use> uses_;
+  std::vector<Stream> streams_;
+  std::vector<Resource> resources_;
+  std::vector<int> free_uses_;
+  std::vector<int> free_streams_;
+  std::vector<int> free_junctions_;
+
+  std::vector<Turn> this_round_;  ///< A heap.
+  std::vector<Turn> next_round_;
+  Turn turn_{INT64_MAX, 0};
+  std::vector<Turn> touched_;  ///< A heap of the streams whose rates must be proposed again.
+  std::vector<int> moved_;     ///< Streams whose trial rates are not their rates.
+  std::vector<int> loaded_;    ///< Resources whose loads must be checked.
+  std::vector<Claim> claims_;
+  std::int64_t solutions_ = 0;
+  std::int64_t fallbacks_ = 0;
+  bool fell_back_ = false;
+};
+
+inline double amount_at(double coefficient, double exponent, double rate) {
+  return coefficient * (exponent == 1 ? rate : std::pow(rate, exponent));
+}
+
+/// The rate at which the largest claimant of a usage reaches a level.
+inline double rate_at_level(const Usage& usage, double level) {
+  return usage.exponent == 1 ? level / usage.top : std::pow(level / usage.top, 1 / usage.exponent);
+}
+
+}  // namespace mscsim

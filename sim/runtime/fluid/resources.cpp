@@ -1,0 +1,129 @@
+#include "runtime/fluid/resources.hpp"
+
+#include <simgrid/plugins/energy.h>
+
+#include <map>
+#include <simgrid/s4u/Exec.hpp>
+
+#include "runtime/simgrid_adapter.hpp"
+
+namespace mscsim {
+
+/// Shows each node's load to SimGrid's energy plugin, as one endless execution at a bounded speed.
+class FluidResources::HostLoads {
+ public:
+  void set(const Infrastructure& infrastructure, NodeId node, double load) {
+    simgrid::s4u::Host* host = infrastructure.host(node);
+    sg_host_get_consumed_energy(host);  // The plugin must count the old load before it changes.
+    auto& action = actions_[node];
+    if (action == nullptr) {
+      action = start_action(
+          [&] { simgrid::s4u::Exec::init()->set_flops_amount(1e200)->set_host(host)->start()->add_ref(); });
+    }
+    limit_action(*action, load * infrastructure.flops_per_work(node));
+  }
+
+ private:
+  std::map<NodeId, simgrid::kernel::resource::Action*> actions_;
+};
+
+FluidResources::FluidResources(const World& world, RateSolver& solver)
+    : world_(world),
+      solver_(solver),
+      by_node_(world.layout.total(), none),
+      sites_(world.experiment.platform.sites.size()),
+      host_loads_(world.infrastructure.meters_power() ? std::make_unique<HostLoads>() : nullptr) {
+  const Platform& platform = world.experiment.platform;
+  for (int site = 0; site < count_of(sites_); ++site) {
+    sites_[site].gauge.set({world.sink, Series::site, platform.sites[site].name, 0}, "load", 0);
+  }
+  for (int channel = 0; channel < count_of(platform.topology.channels); ++channel) {
+    const int resource = of_link(channel);
+    entries_[resource].gauge.set({world.sink, Series::link, platform.topology.channels[channel].name, 0}, "bytes_per_s",
+                                 0);
+  }
+}
+
+FluidResources::~FluidResources() = default;
+
+int FluidResources::add(double capacity, const Entry& entry) {
+  const int resource = solver_.add_resource(capacity);
+  entries_.resize(resource + 1);
+  entries_[resource] = entry;
+  return resource;
+}
+
+int FluidResources::of_node(NodeId node) {
+  int& resource = by_node_[number(node)];
+  if (resource == none) resource = add(world_.experiment.platform.capacity, {node});
+  return resource;
+}
+
+int FluidResources::of_link(int link) {
+  if (link >= count_of(by_link_)) by_link_.resize(link + 1, none);
+  int& resource = by_link_[link];
+  if (resource == none) resource = add(world_.infrastructure.link(link).bandwidth(), {std::nullopt, link});
+  return resource;
+}
+
+double FluidResources::utilization(NodeId node) const {
+  const int resource = by_node_[number(node)];
+  return resource == none ? 0 : std::min(1.0, solver_.load(resource) / world_.experiment.platform.capacity);
+}
+
+bool FluidResources::take_queueing_change(int resource) {
+  Entry& entry = entries_[resource];
+  if (!entry.node) return false;
+  const double idle = 1 - utilization(*entry.node);
+  if (std::abs(idle - entry.queueing_idle) <= 0.01 * idle + 1e-9) return false;
+  entry.queueing_idle = idle;
+  return true;
+}
+
+void FluidResources::report_node(NodeId node, Entry& entry, double load, std::vector<int>& sites) {
+  if (host_loads_) host_loads_->set(world_.infrastructure, node, load);
+  if (!world_.sink.wants_details()) return;
+  sites.push_back(world_.layout.site_of(node));
+  SiteLoad& site = sites_[sites.back()];
+  site.busy_nodes += (load > 0 ? 1 : 0) - (entry.load > 0 ? 1 : 0);
+  site.load = site.busy_nodes == 0 ? 0 : site.load + load - entry.load;
+  if (!world_.experiment.output.nodes) return;
+  entry.gauge.set({world_.sink, Series::node, world_.layout.name(node), world_.agenda.now()}, "load", load);
+}
+
+void FluidResources::report(const std::vector<int>& changed) {
+  const Platform& platform = world_.experiment.platform;
+  const double now = world_.agenda.now();
+  std::vector<int> sites;
+  for (const int resource : changed) {
+    Entry& entry = entries_[resource];
+    entry.saturated_s += now - entry.saturated_since.value_or(now);
+    entry.saturated_since = solver_.saturated(resource) ? std::optional(now) : std::nullopt;
+    const double load = solver_.load(resource);
+    if (load == entry.load) continue;
+    if (entry.node) {
+      report_node(*entry.node, entry, load, sites);
+    } else if (entry.link < count_of(platform.topology.channels)) {
+      entry.gauge.set({world_.sink, Series::link, platform.topology.channels[entry.link].name, now}, "bytes_per_s",
+                      load);
+    }
+    entry.load = load;
+  }
+  for (const int site : sites) {
+    sites_[site].gauge.set({world_.sink, Series::site, platform.sites[site].name, now}, "load", sites_[site].load);
+  }
+}
+
+std::vector<Bottleneck> FluidResources::bottlenecks() const {
+  const double now = world_.agenda.now();
+  std::vector<Bottleneck> all;
+  for (const Entry& entry : entries_) {
+    const double seconds = entry.saturated_s + now - entry.saturated_since.value_or(now);
+    if (seconds == 0) continue;
+    all.push_back(entry.node ? Bottleneck{"node", world_.layout.name(*entry.node), seconds}
+                             : Bottleneck{"link", world_.infrastructure.link_name(entry.link), seconds});
+  }
+  return all;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <functional>
+
+#include "runtime/fluid/rate_solver.hpp"
+
+namespace mscsim {
+namespace {
+
+/// A level that has changed this often in one solution is from then on only lowered, which always ends feasible.
+constexpr int patience = 400;
+
+bool settled(double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * std::min(a, b); }
+
+}  // namespace
+
+double RateSolver::allowed(const Stream& stream, int except) const {
+  double rate = infinity;
+  for (const int index : stream.limits) {
+    const Use& use = uses_[index];
+    if (use.resource == none) {
+      rate = std::min(rate, use.usage.top);
+    } else if (use.resource != except) {
+      rate = std::min(rate, rate_at_level(use.usage, resources_[use.resource].level));
+    }
+  }
+  return rate;
+}
+
+void RateSolver::relax() {
+  while (!next_round_.empty()) {
+    this_round_.swap(next_round_);
+    std::ranges::make_heap(this_round_, std::greater<>());
+    while (!this_round_.empty()) {
+      std::ranges::pop_heap(this_round_, std::greater<>());
+      turn_ = this_round_.back();
+      this_round_.pop_back();
+      if (std::exchange(resources_[turn_.second].queued, false)) evaluate(turn_.second);
+    }
+    turn_ = {INT64_MAX, 0};
+  }
+}
+
+void RateSolver::evaluate(int index) {
+  Resource& resource = resources_[index];
+  if (resource.stream == none && !resource.tight) return;
+  const bool linear = gather_claims(index);
+  if (resource.stream != none) {
+    Stream& stream = streams_[resource.stream];
+    double fed = 0;
+    for (const Claim& claim : claims_) fed += claim.usage.sum * claim.want;
+    if (!settled(std::exchange(stream.fed, fed), fed)) disturb(resource.stream);
+    resource.capacity = resource.buffered ? infinity : allowed(stream, none);
+    set_tight(index, resource.capacity < infinity);
+    if (!resource.tight) return;
+  } else {
+    note_load(index);
+  }
+  const double level = damped(resource, linear ? linear_level(resource.capacity) : bisected_level(index));
+  if (level == resource.level) return;
+  resource.level = level;
+  for (const Claim& claim : claims_) disturb(claim.stream);
+}
+
+bool RateSolver::gather_claims(int index) {
+  claims_.clear();
+  bool linear = true;
+  for (const int id : resources_[index].uses) {
+    const Use& use = uses_[id];
+    Stream& stream = streams_[use.stream];
+    if (stream.claim == none) {
+      stream.claim = count_of(claims_);
+      claims_.push_back({use.stream, std::min(stream.demand + stream.fed, allowed(stream, index)), {}});
+    }
+    Usage& usage = claims_[stream.claim].usage;
+    usage.top = std::max(usage.top, use.usage.top);
+    usage.sum += use.usage.sum;
+    linear = linear && use.usage.exponent == 1;
+  }
+  for (const Claim& claim : claims_) streams_[claim.stream].claim = none;
+  return linear;
+}
+
+/// Water-filling. Where everything fits, the level is the largest claim plus the slack: that keeps it finite and
+/// continuous, so that the relaxation cannot jump back and forth across the point of saturation.
+double RateSolver::linear_level(double capacity) {
+  double left = capacity;
+  double highest = 0;
+  for (auto open = claims_.begin(); open != claims_.end();) {
+    double weight = 0;
+    for (auto claim = open; claim != claims_.end(); ++claim) weight += claim->usage.sum / claim->usage.top;
+    const double level = std::max(0.0, left) / weight;
+    const auto rest =
+        std::partition(open, claims_.end(), [&](const Claim& c) { return c.want * c.usage.top <= level; });
+    if (rest == open) return level;
+    for (; open != rest; ++open) {
+      left -= open->want * open->usage.sum;
+      highest = std::max(highest, open->want * open->usage.top);
+    }
+  }
+  return highest + std::max(0.0, left);
+}
+
+double RateSolver::bisected_level(int index) {
+  const Resource& resource = resources_[index];
+  for (int claim = 0; claim < count_of(claims_); ++claim) streams_[claims_[claim].stream].claim = claim;
+  std::vector<double> rates(claims_.size());
+  double highest = 0;
+  const auto load_at = [&](double level) {
+    for (int claim = 0; claim < count_of(claims_); ++claim) rates[claim] = claims_[claim].want;
+    for (const int id : resource.uses) {
+      double& rate = rates[streams_[uses_[id].stream].claim];
+      rate = std::min(rate, rate_at_level(uses_[id].usage, level));
+    }
+    double load = 0;
+    for (const int id : resource.uses) {
+      const Usage& usage = uses_[id].usage;
+      const double rate = rates[streams_[uses_[id].stream].claim];
+      load += amount_at(usage.sum, usage.exponent, rate);
+      highest = std::max(highest, amount_at(usage.top, usage.exponent, rate));
+    }
+    return load;
+  };
+  const double wanted = load_at(infinity);
+  double low = wanted <= resource.capacity ? highest + resource.capacity - wanted : 0;
+  for (double high = wanted <= resource.capacity ? low : resource.capacity; high - low > 1e-15 * high;) {
+    const double middle = (low + high) / 2;
+    (load_at(middle) > resource.capacity ? high : low) = middle;
+  }
+  for (const Claim& claim : claims_) streams_[claim.stream].claim = none;
+  return low;
+}
+
+/// A step toward the proposal. The secant through the last two residuals gives the length that would have hit the
+/// fixed point had the feedback through the other resources been linear.
+double RateSolver::damped(Resource& resource, double proposal) {
+  if (std::exchange(resource.solution, solutions_) != solutions_) {
+    resource.steps = 0;
+    resource.residual = 0;
+    resource.damping = 1;
+  }
+  if (settled(proposal, resource.level)) return resource.level;
+  if (resource.level == infinity || proposal == 0) return proposal;
+  const double residual = proposal - resource.level;
+  if (++resource.steps > patience) {
+    fell_back_ = fell_back_ || std::abs(residual) > 1e-6 * resource.level;
+    return std::min(resource.level, proposal);
+  }
+  const double ratio = resource.residual == 0 ? 0 : residual / resource.residual;
+  resource.damping = std::clamp(ratio < 1 ? resource.damping / (1 - ratio) : 2 * resource.damping, 1e-3, 1.0);
+  resource.residual = residual;
+  return resource.damping == 1 ? proposal : resource.level + resource.damping * residual;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,223 @@
+#include "runtime/fluid/wiring.hpp"
+
+#include <boost/container/flat_map.hpp>
+
+namespace mscsim {
+namespace {
+
+/// Bytes a second that state moves at when no link holds it back.
+constexpr double unhindered_transfer = 1e15;
+
+/// An operator's topics come before its junction, and both after everything upstream.
+std::int64_t order_of(OperatorId id, bool junction) { return 2 * std::int64_t{number(id)} + (junction ? 1 : 0); }
+
+double share_elsewhere(const Replicas& replicas, int engine) {
+  return share_between_engines(replicas, {Replica{.engine = engine}});
+}
+
+}  // namespace
+
+int Wiring::rooted(int stream, const Root& root) {
+  if (stream >= count_of(roots_)) roots_.resize(stream + 1);
+  roots_[stream] = root;
+  return stream;
+}
+
+void Wiring::add(OperatorId id) {
+  const RunningOperator& running = world_.graph[id];
+  const double now = world_.agenda.now();
+  FluidOperator& op = *(operators_.reach(id) = std::make_unique<FluidOperator>());
+  op.since = now;
+  op.inputs.resize(running.inputs.size());
+  if (running.is_source()) {
+    const int stream = rooted(solver_.add_stream(order_of(id, false)), {id});
+    op.source = std::make_unique<LogReader>(now, running.spec->retention, stream);
+  }
+  mark(id);
+}
+
+void Wiring::remove(const std::vector<OperatorId>& removed) {
+  for (const OperatorId id : removed) {
+    for (const int use : operators_[id]->uses) solver_.remove_use(use);
+  }
+  for (const OperatorId id : removed) {
+    const FluidOperator& op = *operators_[id];
+    if (op.source) solver_.remove_stream(op.source->stream);
+    if (op.junction != none) solver_.remove_stream(op.junction);
+    for (const FluidInput& input : op.inputs) {
+      if (input.topic) solver_.remove_stream(input.topic->stream);
+    }
+    marked_.erase(id);
+    operators_[id].reset();
+  }
+}
+
+std::vector<OperatorId> Wiring::rewire() {
+  std::vector<OperatorId> wired;
+  while (!marked_.empty()) {
+    wired.push_back(*marked_.begin());
+    marked_.erase(marked_.begin());
+    wire(wired.back());
+  }
+  for (const int stream : std::exchange(spent_streams_, {})) solver_.remove_stream(stream);
+  return wired;
+}
+
+void Wiring::wire(OperatorId id) {
+  FluidOperator& op = *operators_[id];
+  const RunningOperator& running = world_.graph[id];
+  for (const int use : op.uses) solver_.remove_use(use);
+  op.uses.clear();
+  const Tap before = op.tap;
+  tap_inputs(id);
+  if (op.tap != before) marked_.insert(running.consumers.begin(), running.consumers.end());
+  op.writing_costs = writing_costs(id);
+  if (running.paused && op.tap.gain > 0) op.uses.push_back(solver_.add_ceiling(op.tap.stream, 0));
+  if (!running.paused) use_nodes(id);
+  for (int input = 0; input < count_of(op.inputs); ++input) use_links(id, input);
+}
+
+void Wiring::tap_inputs(OperatorId id) {
+  FluidOperator& op = *operators_[id];
+  const RunningOperator& running = world_.graph[id];
+  if (op.source) {
+    op.tap = {op.source->stream, 1};
+    return;
+  }
+  for (int index = 0; index < count_of(op.inputs); ++index) {
+    FluidInput& input = op.inputs[index];
+    const OperatorId from = running.inputs[index].from;
+    input.tap = {operators_[from]->tap.stream, operators_[from]->tap.gain * world_.graph[from].spec->selectivity};
+    const bool buffered = world_.graph.buffered(id, running.inputs[index]);
+    if (buffered && !input.topic) {
+      const int stream = rooted(solver_.add_junction(order_of(id, false), true), {id});
+      input.topic = std::make_unique<LogReader>(world_.agenda.now(), infinity, stream);
+    } else if (!buffered && input.topic) {
+      // The two ends now share an engine. What the topic holds is still read from it.
+      input.topic->log.advance(world_.agenda.now());
+      if (input.topic->log.empty()) spent_streams_.push_back(std::exchange(input.topic, nullptr)->stream);
+    }
+    if (!input.topic) continue;
+    const Tap written = std::exchange(input.tap, {input.topic->stream, 1});
+    if (written.gain > 0)
+      op.uses.push_back(solver_.add_feed(written.stream, input.tap.stream, {written.gain, written.gain}));
+  }
+  const int first = op.inputs[0].tap.stream;
+  if (std::ranges::all_of(op.inputs, [&](const FluidInput& input) { return input.tap.stream == first; })) {
+    if (op.junction != none) spent_streams_.push_back(std::exchange(op.junction, none));
+    op.tap = {first, 0};
+    for (const FluidInput& input : op.inputs) op.tap.gain += input.tap.gain;
+    return;
+  }
+  if (op.junction == none) op.junction = rooted(solver_.add_junction(order_of(id, true), false), {id});
+  op.tap = {op.junction, 1};
+  for (const FluidInput& input : op.inputs) {
+    const auto [stream, gain] = input.tap;
+    if (gain > 0) op.uses.push_back(solver_.add_feed(stream, op.junction, {gain, gain}));
+  }
+}
+
+std::vector<double> Wiring::writing_costs(OperatorId id) const {
+  const Platform& platform = world_.experiment.platform;
+  if (platform.broker.cost == 0 || platform.engines.size() < 2) return {};
+  const RunningOperator& running = world_.graph[id];
+  std::vector<double> costs;
+  for (const Replica& replica : running.replicas) {
+    double records = 0;
+    for (const OperatorId consumer : running.consumers) {
+      records += running.spec->selectivity * share_elsewhere(world_.graph[consumer].replicas, replica.engine);
+    }
+    costs.push_back(records * replica.share * platform.broker.cost);
+  }
+  return costs;
+}
+
+void Wiring::use_nodes(OperatorId id) {
+  FluidOperator& op = *operators_[id];
+  const RunningOperator& running = world_.graph[id];
+  const double broker_cost = world_.experiment.platform.broker.cost;
+  const double exponent = running.spec->cost_exponent;
+  for (int r = 0; r < count_of(running.replicas); ++r) {
+    const Replica& replica = running.replicas[r];
+    const auto use = [&](int stream, double coefficient, double power) {
+      if (coefficient == 0) return;
+      const Usage usage{coefficient, coefficient, power};
+      op.uses.push_back(solver_.add_use(stream, resources_.of_node(replica.node), usage, number(id)));
+    };
+    double linear = op.writing_costs.empty() ? 0 : op.writing_costs[r] * op.tap.gain;
+    for (int index = 0; index < count_of(op.inputs) && !op.writing_costs.empty(); ++index) {
+      const Tap& tap = op.inputs[index].tap;
+      const double crossing = share_elsewhere(world_.graph[running.inputs[index].from].replicas, replica.engine);
+      const double reading = tap.gain * crossing * replica.share * broker_cost;
+      tap.stream == op.tap.stream ? void(linear += reading) : use(tap.stream, reading, 1);
+    }
+    const double own = replica.share * running.load_factors[r] * running.spec->load_at(op.tap.gain);
+    exponent == 1 ? void(linear += own) : use(op.tap.stream, own, exponent);
+    use(op.tap.stream, linear, 1);
+  }
+}
+
+void Wiring::use_links(OperatorId id, int index) {
+  const Platform& platform = world_.experiment.platform;
+  FluidOperator& op = *operators_[id];
+  FluidInput& input = op.inputs[index];
+  const Input& edge = world_.graph[id].inputs[index];
+  input.network_bytes = input.wan_bytes = input.money = 0;
+  boost::container::flat_map<int, Usage> usages;
+  DelayBlend delays;
+  for (const Replica& from : world_.graph[edge.from].replicas) {
+    for (const Replica& to : world_.graph[id].replicas) {
+      const double bytes = from.share * to.share * edge.record_size;
+      const Path path = world_.infrastructure.path(from.node, to.node);
+      double narrowest = infinity;
+      for (const int link : path.links) {
+        Usage& usage = usages[link];
+        usage.top = std::max(usage.top, bytes * input.tap.gain);
+        usage.sum += bytes * input.tap.gain;
+        narrowest = std::min(narrowest, world_.infrastructure.link(link).nominal);
+      }
+      const double network = path.latency + edge.record_size / narrowest;
+      const double broker =
+          from.engine == to.engine ? 0 : platform.broker.latency + platform.engines[to.engine].latency;
+      delays.add(from.share * to.share, {network + broker, 0, 0, network});
+      input.network_bytes += from.node == to.node ? 0 : bytes;
+      input.wan_bytes += from.site == to.site ? 0 : bytes;
+      input.money += bytes / 1e9 * platform.topology.route(from.site, to.site).egress_price;
+    }
+  }
+  input.delay = delays.result();
+  for (auto [link, usage] : usages) {
+    const NetworkLink& facts = world_.infrastructure.link(link);
+    // A stream of empty records takes nothing of a link, but must still stop when it is down.
+    if (usage.top == 0 && input.tap.gain > 0 && edge.record_size == 0) usage = {1e-30, 1e-30};
+    if (usage.top == 0) continue;
+    op.uses.push_back(facts.shared ? solver_.add_use(input.tap.stream, resources_.of_link(link), usage, number(id))
+                                   : solver_.add_ceiling(input.tap.stream, facts.bandwidth() / usage.top));
+  }
+}
+
+void Wiring::add(Transfer& transfer) {
+  auto& [stream, uses] = transfers_[&transfer];
+  stream = rooted(solver_.add_stream(0), {{}, &transfer});
+  for (const int link : transfer.path().links) {
+    const NetworkLink& facts = world_.infrastructure.link(link);
+    uses.push_back(facts.shared ? solver_.add_use(stream, resources_.of_link(link), {1, 1}, none)
+                                : solver_.add_ceiling(stream, facts.bandwidth()));
+  }
+  solver_.set_demand(stream, unhindered_transfer);
+  transfer.set_rate(0);
+}
+
+void Wiring::remove(Transfer& transfer) {
+  const auto [stream, uses] = transfers_.extract(&transfer).mapped();
+  for (const int use : uses) solver_.remove_use(use);
+  solver_.remove_stream(stream);
+}
+
+std::optional<OperatorId> Wiring::rate_changed(int stream) {
+  if (roots_[stream].transfer == nullptr) return roots_[stream].op;
+  roots_[stream].transfer->set_rate(solver_.rate(stream));
+  return std::nullopt;
+}
+
+}  // namespace mscsim

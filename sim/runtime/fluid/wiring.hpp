@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "runtime/fluid/fluid_operator.hpp"
+#include "runtime/fluid/resources.hpp"
+
+namespace mscsim {
+
+/// Keeps the solver's problem in step with the running graph. A stream starts at each source, at each broker topic,
+/// and at each operator where different streams meet; every other operator joins the stream of its inputs.
+class Wiring {
+ public:
+  Wiring(const World& world, RateSolver& solver, FluidResources& resources, FluidOperators& operators)
+      : world_(world), solver_(solver), resources_(resources), operators_(operators) {}
+
+  void add(OperatorId id);
+  /// `removed` must hold all their consumers.
+  void remove(const std::vector<OperatorId>& removed);
+  /// An operator, or the edges into it, must be wired again.
+  void mark(OperatorId id) { marked_.insert(id); }
+  /// Wires what is marked, and whatever that changes downstream. Returns all of those.
+  std::vector<OperatorId> rewire();
+  [[nodiscard]] bool pending() const { return !marked_.empty(); }
+
+  void add(Transfer& transfer);
+  void remove(Transfer& transfer);
+  /// Passes a new rate on to the transfer whose stream it is; or else returns the operator at which the stream starts.
+  std::optional<OperatorId> rate_changed(int stream);
+
+ private:
+  struct Root {
+    OperatorId op{};
+    Transfer* transfer = nullptr;
+  };
+  int rooted(int stream, const Root& root);
+  void wire(OperatorId id);
+  void tap_inputs(OperatorId id);
+  void use_nodes(OperatorId id);
+  void use_links(OperatorId id, int index);
+  [[nodiscard]] std::vector<double> writing_costs(OperatorId id) const;
+
+  World world_;
+  RateSolver& solver_;
+  FluidResources& resources_;
+  FluidOperators& operators_;
+  std::set<OperatorId> marked_;
+  std::vector<Root> roots_;                                          ///< By stream.
+  std::vector<int> spent_streams_;                                   ///< To remove once nothing uses them.
+  std::map<Transfer*, std::pair<int, std::vector<int>>> transfers_;  ///< The stream and uses of each.
+};
+
+}  // namespace mscsim

@@ -1,0 +1,127 @@
+#include "runtime/monitor.hpp"
+
+namespace mscsim {
+
+Monitor::Monitor(const World& world, DataPlane& plane)
+    : world_(world),
+      plane_(plane),
+      period_(world.experiment.controller.monitor.period),
+      window_periods_(
+          static_cast<int>(std::clamp(nodes_for(world.experiment.controller.monitor.window, period_), 1.0, 1e6))),
+      noise_(std::hypot(world.experiment.controller.monitor.noise, world.experiment.truth.noise)),
+      random_(world.experiment.seed, "monitor") {}
+
+void Monitor::watch(AppId app) {
+  watches_.reach(app) = std::make_unique<Watch>();
+  watches_[app]->readings.push_back(read(app));
+  disturb(app);
+}
+
+void Monitor::forget(AppId app) {
+  watches_[app].reset();
+  active_.erase(app);
+}
+
+void Monitor::disturb(AppId app) {
+  watches_[app]->periods_left = window_periods_ + 1;
+  active_.insert(app);
+}
+
+const AppSample* Monitor::latest(AppId app) const {
+  return watches_.holds(app) && watches_[app] && !watches_[app]->latest.operators.empty() ? &watches_[app]->latest
+                                                                                          : nullptr;
+}
+
+Monitor::Reading Monitor::read(AppId app) const {
+  Reading reading{world_.agenda.now(), plane_.counters(app)};
+  reading.operators.reserve(world_.graph[app].operators.size());
+  for (const OperatorId id : world_.graph[app].operators) reading.operators.push_back(plane_.counters(id));
+  return reading;
+}
+
+/// The readings that were skipped follow from the last ones, since the counters grew at a constant pace.
+void Monitor::bridge_gap(Watch& watch) const {
+  const Reading first = watch.readings.front();
+  const Reading last = watch.readings.back();
+  const double skipped = world_.agenda.now() - period_ - last.time;
+  if (skipped < period_ / 2 || last.time == first.time) return;
+  const double windows = skipped / (last.time - first.time);
+  for (Reading& reading : watch.readings) {
+    reading.time += skipped;
+    for (const auto field : {&AppCounters::offered, &AppCounters::admitted, &AppCounters::sink_records,
+                             &AppCounters::latency, &AppCounters::network_latency, &AppCounters::waiting_latency}) {
+      reading.app.*field += windows * (last.app.*field - first.app.*field);
+    }
+    for (int op = 0; op < count_of(reading.operators); ++op) {
+      for (const auto field : {&OperatorCounters::offered, &OperatorCounters::processed, &OperatorCounters::work,
+                               &OperatorCounters::topic_in}) {
+        reading.operators[op].*field += windows * (last.operators[op].*field - first.operators[op].*field);
+      }
+    }
+  }
+}
+
+double Monitor::measured(double value) {
+  return std::max(0.0, noise_ == 0 ? value : value * random_.normal(1, noise_));
+}
+
+AppSample Monitor::compare(AppId app, const Reading& first, const Reading& last) {
+  const double seconds = last.time - first.time;
+  const auto grown = [&](double AppCounters::*field) { return last.app.*field - first.app.*field; };
+  AppSample sample{app, first.time, last.time};
+  sample.offered_rate = measured(grown(&AppCounters::offered) / seconds);
+  sample.admitted_rate = measured(grown(&AppCounters::admitted) / seconds);
+  if (const double records = grown(&AppCounters::sink_records); records > 1e-9 * last.app.sink_records) {
+    const double scale = measured(1) / records;
+    sample.sink_rate = measured(records / seconds);
+    sample.latency = grown(&AppCounters::latency) * scale;
+    sample.network_latency = grown(&AppCounters::network_latency) * scale;
+    sample.waiting_latency = grown(&AppCounters::waiting_latency) * scale;
+  }
+  sample.backlog = measured(last.app.backlog + last.app.buffered);
+  sample.oldest_waiting = measured(last.app.oldest_waiting);
+  sample.shortfall = sample.offered_rate > 0 ? 1 - sample.admitted_rate / sample.offered_rate : 0;
+  for (int index = 0; index < count_of(last.operators); ++index) {
+    const OperatorId id = world_.graph[app].operators[index];
+    const RunningOperator& op = world_.graph[id];
+    const OperatorCounters& before = first.operators[index];
+    const OperatorCounters& after = last.operators[index];
+    OperatorSample& seen = sample.operators.emplace_back(id);
+    seen.offered_rate = measured((after.offered - before.offered) / seconds);
+    seen.input_rate = measured((after.processed - before.processed) / seconds);
+    seen.output_bytes = seen.input_rate * op.spec->selectivity * op.spec->record_size;
+    seen.load = measured((after.work - before.work) / seconds);
+    seen.utilization = seen.load / (count_of(op.replicas) * world_.experiment.platform.capacity);
+    seen.backlog = measured(after.backlog);
+    seen.state = op.spec->state;
+    seen.steady = !op.paused && op.resumed <= first.time + 1e-9;
+    const double written = after.topic_in - before.topic_in;
+    const double lag_growth = written > 0 ? (after.backlog - before.backlog) / written : 0;
+    if (lag_growth > sample.shortfall || std::abs(sample.shortfall) < 1e-9)
+      sample.shortfall = lag_growth == 0 ? sample.shortfall : lag_growth;
+  }
+  if (std::abs(sample.shortfall) < 1e-9) sample.shortfall = 0;
+  return sample;
+}
+
+std::vector<AppSample> Monitor::sample() {
+  for (const AppId app : plane_.take_unsteady()) disturb(app);
+  std::vector<AppSample> samples;
+  for (const AppId app : active_) {
+    Watch& watch = *watches_[app];
+    if (noise_ == 0) --watch.periods_left;
+    // A sliver of a period, just after a start, says nothing.
+    if (world_.agenda.now() - watch.readings.back().time < period_ / 100) {
+      ++watch.periods_left;
+      continue;
+    }
+    bridge_gap(watch);
+    watch.readings.push_back(read(app));
+    if (count_of(watch.readings) > window_periods_ + 1) watch.readings.erase(watch.readings.begin());
+    watch.latest = samples.emplace_back(compare(app, watch.readings.front(), watch.readings.back()));
+  }
+  std::erase_if(active_, [&](AppId app) { return watches_[app]->periods_left <= 0; });
+  return samples;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "model/measurements.hpp"
+#include "model/random.hpp"
+#include "runtime/data_plane.hpp"
+
+namespace mscsim {
+
+/// Samples applications and their operators over a sliding window. An application whose rates have not changed for a
+/// whole window is not sampled again until they do, so a period costs what has changed, not what is running.
+class Monitor {
+ public:
+  Monitor(const World& world, DataPlane& plane);
+
+  void watch(AppId app);
+  void forget(AppId app);
+  /// Something has happened to it that its rates may not show.
+  void disturb(AppId app);
+  /// To be called once each period.
+  std::vector<AppSample> sample();
+  /// Null before its first sample.
+  [[nodiscard]] const AppSample* latest(AppId app) const;
+
+ private:
+  struct Reading {
+    double time = 0;
+    AppCounters app;
+    std::vector<OperatorCounters> operators;
+  };
+  struct Watch {
+    std::vector<Reading> readings;  ///< Those of one window, oldest first.
+    int periods_left = 0;
+    AppSample latest;
+  };
+  [[nodiscard]] Reading read(AppId app) const;
+  void bridge_gap(Watch& watch) const;
+  AppSample compare(AppId app, const Reading& first, const Reading& last);
+  double measured(double value);
+
+  World world_;
+  DataPlane& plane_;
+  double period_;
+  int window_periods_;
+  double noise_;
+  Random random_;
+  Table<AppId, std::unique_ptr<Watch>> watches_;
+  std::set<AppId> active_;
+};
+
+}  // namespace mscsim

@@ -1,0 +1,123 @@
+#include "runtime/script.hpp"
+
+#include <fmt/core.h>
+
+namespace mscsim {
+
+Script::Script(Cluster& cluster)
+    : cluster_(cluster), world_(cluster.world()), failed_sites_(world_.experiment.platform.sites.size()) {
+  for (const Site& site : world_.experiment.platform.sites) sizes_.push_back(site.nodes);
+}
+
+void Script::apply(const Event& event) {
+  where_ = event.where;
+  std::visit([this](const auto& action) { apply(action); }, event.action);
+}
+
+void Script::log(std::string kind, std::string detail, std::string application) {
+  world_.sink.log({world_.agenda.now(), std::move(kind), std::move(application), {}, "script", std::move(detail)});
+}
+
+std::optional<AppId> Script::admitted(const std::string& name) {
+  const auto app = cluster_.roster().find(name);
+  if (app && cluster_.controller().books().flow().has(*app)) return app;
+  log("warning",
+      fmt::format("an event at {:.9g} s is ignored, since '{}' is not running then", world_.agenda.now(), name), name);
+  return std::nullopt;
+}
+
+OperatorId Script::operator_of(AppId app, const std::string& id) const {
+  const MergedApplication& merged = cluster_.controller().books().flow()[app];
+  const int position = merged.declared.graph->find(id);
+  if (position == none) throw InputError(where_, fmt::format("'{}' has no operator '{}'", merged.declared.name, id));
+  return merged.by_position[position];
+}
+
+void Script::apply(const event::Submit& submit) {
+  cluster_.submit(submit.application);
+  const AppId app{cluster_.roster().size() - 1};
+  if (submit.application.stop == infinity) return;
+  world_.agenda.post(
+      submit.application.stop, [this, app] { cluster_.stop(app); }, Turn::stop);
+}
+
+void Script::apply(const event::Stop& stop) {
+  const auto app = cluster_.roster().find(stop.application);
+  app && !cluster_.roster().has_stopped(*app) ? cluster_.stop(*app) : void(admitted(stop.application));
+}
+
+void Script::apply(const event::Move& move) {
+  if (const auto app = admitted(move.application)) {
+    const OperatorId id = operator_of(*app, move.op);
+    cluster_.carry_out(cluster_.controller().on_move(world_.agenda.now(), *app, id, move.site, move.engine));
+  }
+}
+
+void Script::apply(const event::Rescale& rescale) {
+  if (const auto app = admitted(rescale.application)) {
+    const OperatorId id = operator_of(*app, rescale.op);
+    cluster_.carry_out(cluster_.controller().on_rescale(world_.agenda.now(), *app, id, rescale.parallelism));
+  }
+}
+
+void Script::apply(const event::Replan& replan) {
+  if (const auto app = admitted(replan.application))
+    cluster_.carry_out(cluster_.controller().on_replan(world_.agenda.now(), *app));
+}
+
+void Script::apply(const event::SetRate& change) {
+  if (const auto app = admitted(change.application)) {
+    log("change", fmt::format("'{}' offers {:.9g} records/s", change.op, change.rate), change.application);
+    cluster_.set_rate(operator_of(*app, change.op), change.rate);
+  }
+}
+
+void Script::apply(const event::SetBandwidth& change) {
+  log("change",
+      fmt::format("link {} - {} carries {:.9g} bytes/s", site_name(change.a), site_name(change.b), change.bandwidth));
+  for (const int channel : channels_between(world_.experiment.platform, change.a, change.b)) {
+    world_.infrastructure.set_bandwidth(channel, change.bandwidth);
+    cluster_.channel_changed(channel, false);
+  }
+}
+
+void Script::apply(const event::Resize& resize) {
+  log("change", fmt::format("site {} has {} nodes", site_name(resize.site), resize.nodes));
+  sizes_[resize.site] = resize.nodes;
+  update_nodes(resize.site, 0, world_.layout.size(resize.site));
+}
+
+void Script::set_failed(const Component& component, bool failed) {
+  const auto [site, node, peer] = component;
+  const char* kind = failed ? "fail" : "recover";
+  if (peer != none) {
+    log(kind, fmt::format("link {} - {}", site_name(site), site_name(peer)));
+    for (const int channel : channels_between(world_.experiment.platform, site, peer)) {
+      world_.infrastructure.set_up(channel, !failed);
+      cluster_.channel_changed(channel, failed);
+    }
+  } else if (node == none) {
+    log(kind, "site " + site_name(site));
+    failed_sites_[site] = failed;
+    update_nodes(site, 0, world_.layout.size(site));
+  } else if (node < world_.layout.size(site)) {
+    const NodeId id = world_.layout.node(site, node);
+    log(kind, "node " + world_.layout.name(id));
+    failed ? void(failed_nodes_.insert(id)) : void(failed_nodes_.erase(id));
+    update_nodes(site, node, node + 1);
+  }
+}
+
+void Script::update_nodes(int site, int first, int last) {
+  std::vector<NodeId> down;
+  std::vector<NodeId> up;
+  for (int index = first; index < last; ++index) {
+    const NodeId node = world_.layout.node(site, index);
+    const bool works = !failed_sites_[site] && index < sizes_[site] && !failed_nodes_.contains(node);
+    if (works != cluster_.pool().up(node)) (works ? up : down).push_back(node);
+  }
+  cluster_.set_nodes(down, false);
+  cluster_.set_nodes(up, true);
+}
+
+}  // namespace mscsim

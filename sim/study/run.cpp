@@ -1,0 +1,63 @@
+#include "study/run.hpp"
+
+#include "control/stopwatch.hpp"
+#include "io/results/result_writer.hpp"
+#include "io/results/summary_fields.hpp"
+#include "io/text/text_file.hpp"
+#include "runtime/simulation.hpp"
+
+namespace mscsim {
+namespace {
+
+/// Fixed, so that watching a run cannot change it by a rounding error.
+constexpr int fluid_steps = 100;
+constexpr int records_steps = 2000;
+
+std::string provenance(const Experiment& experiment, const RunOutcome& outcome) {
+  const Timings& timings = outcome.timings;
+  const Fields versions{{"version", 1.0 * results_version},
+                        {"mscsim", MSCSIM_VERSION},
+                        {"simgrid", simgrid_version()},
+                        {"compiler", __VERSION__}};
+  const Fields times{
+      {"wall_s", outcome.wall_s},   {"merge_s", timings.merge_s},           {"cluster_s", timings.cluster_s},
+      {"place_s", timings.place_s}, {"last_merge_s", timings.last_merge_s}, {"last_cluster_s", timings.last_cluster_s}};
+  return "{\n  " + json_members(versions, ",\n  ") + ",\n  \"seed\": " + std::to_string(experiment.seed) + ",\n  " +
+         json_members(times, ",\n  ") + "\n}\n";
+}
+
+}  // namespace
+
+RunOutcome run_experiment(const Experiment& experiment, ResultSink& sink,
+                          const std::function<void(double)>& on_progress) {
+  RunOutcome outcome;
+  {
+    const Stopwatch watch(outcome.wall_s);
+    Simulation simulation(experiment, sink);
+    const int steps = experiment.fidelity == Fidelity::fluid ? fluid_steps : records_steps;
+    for (int step = 1; step < steps; ++step) {
+      simulation.advance_to(experiment.duration * step / steps);
+      if (on_progress) on_progress(1.0 * step / steps);
+    }
+    simulation.advance_to(experiment.duration);
+    simulation.finish();
+    outcome.summary = simulation.summary();
+    outcome.timings = simulation.timings();
+  }
+  return outcome;
+}
+
+RunOutcome run_into_folder(const Experiment& experiment, const std::string& folder, const RunObserver& observer) {
+  ResultFolder results(folder);
+  write_resolved_experiment(experiment, results);
+  ResultWriter writer(experiment, results);
+  writer.on_warning = observer.on_warning;
+  RunOutcome outcome = run_experiment(experiment, writer, observer.on_progress);
+  writer.close();
+  write_text_file(results.file("run.json"), provenance(experiment, outcome));
+  write_text_file(results.file("summary.json"), summary_to_json(experiment, outcome.summary));
+  outcome.earlier_results = results.publish();
+  return outcome;
+}
+
+}  // namespace mscsim
