@@ -21,6 +21,7 @@ class Account {
   void audit(double now);
 
   [[nodiscard]] const std::string& name() const { return application_.declared.name; }
+  [[nodiscard]] double started() const { return started_; }
   [[nodiscard]] AppCounters counters(double now) const;
   [[nodiscard]] AppTraffic traffic(double now) const;
 

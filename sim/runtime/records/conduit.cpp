@@ -152,6 +152,12 @@ void Conduit::check_links() {
   }
 }
 
+void Conduit::drop_lag_offered_before(double time) {
+  for (const auto& outlet : outlets_) {
+    while (topic_ && outlet->unsent_.oldest() < time) outlet->unsent_.take(batch_);
+  }
+}
+
 void Conduit::allow_rate(double rate) {
   for (int consumer = 0; consumer < count_of(consumers_); ++consumer) {
     Port& port = ports_[consumer];

@@ -52,6 +52,7 @@ class Conduit {
   /// A closed conduit lets nothing more set out for the consumer.
   void set_open(bool open) { open_ = open; }
   void check_links();
+  void drop_lag_offered_before(double time);
   /// Lets enough records propagate for the consumer to take `rate` a second, if the links can carry as many.
   void allow_rate(double rate);
   /// Wakes its outlets and streams, to look afresh at what they can do.

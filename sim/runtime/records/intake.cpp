@@ -33,12 +33,16 @@ void Intake::remove_reader(const Reader& reader) {
   readers_.remove_if([&](const Reader& other) { return &other == &reader; });
 }
 
-void Intake::catch_up(double now) {
-  while (newest_.time() <= now) newest_.advance();
-  for (; oldest_.time() + retention_ + clock_error_s < now; oldest_.advance()) {
-    lost_ += oldest_.size();
+void Intake::drop_offered_before(double time) {
+  for (; oldest_.time() < time; oldest_.advance()) {
+    dropped_ += oldest_.size();
     for (Reader& reader : readers_) reader.lost += oldest_.passed() >= reader.first ? oldest_.size() : 0;
   }
+}
+
+void Intake::catch_up(double now) {
+  while (newest_.time() <= now) newest_.advance();
+  drop_offered_before(now - retention_ - clock_error_s);
 }
 
 void Intake::step() {

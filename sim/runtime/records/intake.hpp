@@ -24,11 +24,12 @@ class Intake : public Task {
   void reschedule(const RateSchedule& schedule, double now);
   Reader& add_reader(double now, std::function<void(double)> on_backlog);
   void remove_reader(const Reader& reader);
+  void drop_offered_before(double time);
 
   /// Brings the counters up to `now`. Records are offered and expire by the clock alone, so this changes no result.
   void catch_up(double now);
   [[nodiscard]] double offered() const { return newest_.passed(); }
-  [[nodiscard]] double admitted() const { return oldest_.passed() - lost_; }
+  [[nodiscard]] double admitted() const { return oldest_.passed() - dropped_; }
   [[nodiscard]] double backlog() const { return newest_.passed() - oldest_.passed(); }
   /// When the oldest record of the backlog was offered; infinity if there is none.
   [[nodiscard]] double oldest() const { return backlog() > 0 ? oldest_.time() : infinity; }
@@ -42,7 +43,7 @@ class Intake : public Task {
   double retention_;
   ArrivalCursor oldest_;  ///< The first record neither admitted nor lost.
   ArrivalCursor newest_;  ///< The first not yet offered.
-  double lost_ = 0;
+  double dropped_ = 0;
   std::list<Reader> readers_;
 };
 

@@ -63,6 +63,7 @@ class RecordsPlane final : public DataPlane, private Task {
 
   void stopping(AppId app, const std::vector<OperatorId>& removed) override {
     if (reporter_) reporter_->end(app);
+    drop_records_of(app);
     accounts_.erase(app);
     for (const OperatorId id : removed | std::views::reverse) {
       if (reporter_) reporter_->end(id);
@@ -129,6 +130,19 @@ class RecordsPlane final : public DataPlane, private Task {
   Stage& change(OperatorId id) {
     changed_ = true;
     return *stages_[id];
+  }
+
+  /// What waits in a shared log from before its other users came is of use to nobody once the first one leaves.
+  void drop_records_of(AppId leaver) {
+    for (const OperatorId id : context_.world.graph[leaver].operators) {
+      double needed_from = infinity;
+      for (const AppId user : context_.world.graph[id].users) {
+        if (user != leaver) needed_from = std::min(needed_from, accounts_.at(user).started());
+      }
+      if (needed_from == infinity) continue;
+      if (Intake* intake = stages_[id]->intake()) intake->catch_up(now());
+      stages_[id]->drop_offered_before(needed_from);
+    }
   }
 
   void check_links(Transfer& transfer) const {

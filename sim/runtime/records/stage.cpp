@@ -73,6 +73,11 @@ void Stage::follow_pause() {
   last_served_ = context_.scheduler.now();
 }
 
+void Stage::drop_offered_before(double time) {
+  if (intake_) intake_->drop_offered_before(time);
+  for (Conduit* input : inputs_) input->drop_lag_offered_before(time);
+}
+
 void Stage::plan_flow() {
   const Operator& spec = *op_.spec;
   most_rate_ = infinity;

@@ -24,6 +24,8 @@ class Stage {
   /// These follow a change to the running operator.
   void redeploy();
   void follow_pause();
+  /// Drops from its backlog and its topics.
+  void drop_offered_before(double time);
 
   /// Works out the most that it could take a second, and tells its inputs. Its consumers must have done so.
   void plan_flow();
