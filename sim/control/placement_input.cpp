@@ -100,7 +100,7 @@ class ProblemBuilder {
     const Choice& choice = problem_.choices[c];
     const double load = placed.load[c];
     const double memory = placed.memory + placed.replicas * platform_.engines[choice.engine].memory;
-    if (!fits(memory, platform_.sites[choice.site].node_memory)) return infinity;
+    if (load == infinity || !fits(memory, platform_.sites[choice.site].node_memory)) return infinity;
     if (!fits(load, problem_.node_capacity) && placed.replicas > 1) return infinity;
     if (!fits(load, platform_.capacity)) {
       if (problem_.may_overload) return load;
