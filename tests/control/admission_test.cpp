@@ -1,0 +1,114 @@
+#include "support/two_sites.hpp"
+
+using namespace mscsim;
+
+namespace {
+
+std::string job(const std::string& name, int load, const std::string& keys, const std::string& work_keys = "") {
+  return "\n  - {name: " + name + ", " + keys +
+         ", edges: [{from: in, to: work}], operators: [{id: in, function: " + name +
+         ", site: a, rate: " + std::to_string(load) + "}, {id: work, cost: 1, site: a" + work_keys + "}]}";
+}
+
+}  // namespace
+
+TEST_CASE("applications wait in turn, but are passed by those that fit") {
+  const auto run = on_two_sites(job("first", 70, "stop: 50s") + job("big", 80, "submit: 10s") +
+                                job("small", 20, "submit: 20s") + job("last", 80, "submit: 30s"));
+  CHECK(run["big.waited_s"] == near(40));
+  CHECK(run["big.sla_violation_s"] == near(40));
+  CHECK(run["big.offered_records"] == near(4000));
+  CHECK(run["small.waited_s"] == 0);
+  CHECK(run.text("last.status") == "never_started");
+  CHECK(run["last.waited_s"] == near(70));
+  CHECK_THAT(run.text("last.obstacle"), has_text("site 'a'"));
+  CHECK(run["log.warning"] == 0);
+}
+
+TEST_CASE("best effort starts at once, overloaded") {
+  const auto run = on_two_sites(job("first", 70, "submit: 0") + job("second", 80, "submit: 0"),
+                                {"controller.admission=best-effort"});
+  CHECK(run["first.sinks.work"] == near(5000));
+  CHECK(run["second.sinks.work"] == near(5000));
+}
+
+TEST_CASE("what can never fit is reported with its constraint") {
+  const auto obstacle = [](int load, const std::string& keys, const std::vector<std::string>& settings) {
+    const auto run = on_two_sites(job("job", load, "submit: 0", keys), settings);
+    CHECK(run["log.warning"] == 1);
+    return run.text("job.obstacle");
+  };
+  CHECK_THAT(obstacle(150, "", {}), has_text("needs 150") && has_text("room for 100"));
+  CHECK_THAT(obstacle(150, ", max_replicas: 1", {"platform.sites.a.nodes=4"}), has_text("max_replicas"));
+  CHECK_THAT(obstacle(10, ", state: 2GB", {"platform.sites.a.node_memory=1GB"}), has_text("memory"));
+  CHECK_THAT(obstacle(10, "", {"platform.engines=[{name: x}]", "platform.sites.a.engines=[{name: x, slots: 1}]"}),
+             has_text("slot"));
+}
+
+TEST_CASE("utilization, packing and even splitting set the number of nodes") {
+  const auto nodes = [](const std::string& jobs, std::vector<std::string> settings) {
+    settings.emplace_back("platform.sites.a.nodes=9");
+    return on_two_sites(jobs, settings)["totals.nodes_peak"];
+  };
+  const std::string four =
+      job("p", 30, "submit: 0") + job("q", 30, "submit: 1") + job("r", 30, "submit: 2") + job("s", 30, "submit: 3");
+  CHECK(nodes(four, {}) == 2);
+  CHECK(nodes(four, {"controller.utilization=0.5"}) == 4);
+  CHECK(nodes(four, {"controller.pack=false"}) == 4);
+  // 100 + 20 leaves room for 70 beside it; 60 + 60 does not.
+  const std::string split = job("p", 120, "submit: 0") + job("q", 70, "submit: 1");
+  CHECK(nodes(split, {}) == 2);
+  CHECK(nodes(split, {"controller.split=even"}) == 3);
+}
+
+TEST_CASE("a cluster is broken up where only fragments of nodes are free") {
+  const auto run = on_two_sites(job("p", 60, "submit: 0") + job("q", 60, "submit: 0") + R"(
+  - name: chain
+    operators: [{id: in, rate: 35, site: a}, {id: x, cost: 1, site: a}, {id: y, cost: 1, site: a}]
+    edges: [{from: in, to: x}, {from: x, to: y}])",
+                                {"platform.sites.a.nodes=2"});
+  CHECK(run["chain.sinks.y"] == near(3500));
+}
+
+TEST_CASE("re-clustering all moves what re-clustering the affected leaves alone, and pays for it") {
+  // Together they need two nodes. The lightest edge to cut is the first, which moves x and y off the source's node.
+  const std::string apps = R"(
+  - name: first
+    operators:
+      - &in {id: in, rate: 10, cost: 5, record_size: 10B, site: a}
+      - &x {id: x, cost: 2, record_size: 1MB, state: 1MB, site: a}
+      - {id: y, cost: 2, site: a}
+    edges: [{from: in, to: x}, {from: x, to: y}]
+  - name: second
+    submit: 50s
+    operators: [*in, *x, {id: z, cost: 4, site: a}]
+    edges: [{from: in, to: x}, {from: x, to: z}])";
+  const auto affected = on_two_sites(apps, {"platform.sites.a.nodes=2", "platform.restart=5s"});
+  CHECK(affected["totals.migrations"] == 0);
+  CHECK(affected["plan.cost"] == near(10e6));
+  const auto all = on_two_sites(apps, {"platform.sites.a.nodes=2", "platform.restart=5s", "controller.recluster=all"});
+  CHECK(all["plan.cost"] == near(100));
+  CHECK(all["totals.reclustering_moves"] >= 1);
+  CHECK(all["first.downtime_s"] == near(5, 0.001));
+}
+
+TEST_CASE("placement keeps to a latency SLA, and warns when it cannot") {
+  // The cheap site is 20 ms away.
+  const std::string app = R"(
+  - name: job
+    sla: {latency: 15ms}
+    operators: [{id: in, rate: 10, cost: 0.1, site: a, state: 1}, {id: work, cost: 0.5}]
+    edges: [{from: in, to: work}])";
+  const std::vector<std::string> settings{"controller={objective: {money: 1}, clustering: none, pack: false}",
+                                          "platform.sites.a.nodes=2", "platform.sites.a.node_price=1"};
+  const auto with_sla = [&](const std::string& latency) {
+    auto all = settings;
+    all.push_back("workload.applications.job.sla.latency=" + latency);
+    return on_two_sites(app, all);
+  };
+  CHECK(with_sla("15ms")["totals.wan_bytes"] == 0);
+  CHECK(with_sla("15ms")["job.sla_violation_s"] == 0);
+  CHECK(with_sla("1s")["totals.wan_bytes"] == near(1e6));
+  CHECK(with_sla("1ms")["job.sla_violation_s"] == near(100));
+  CHECK_THAT(with_sla("1ms").text("log.warning.0.detail"), has_text("SLA"));
+}

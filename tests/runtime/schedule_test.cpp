@@ -1,0 +1,42 @@
+#include "support/random_schedule.hpp"
+#include "support/two_sites.hpp"
+
+using namespace mscsim;
+
+namespace {
+
+void check_schedule(std::uint64_t seed, Fidelity fidelity) {
+  INFO("seed " << seed);
+  Experiment experiment = RandomSchedule(seed).experiment;
+  experiment.fidelity = fidelity;
+  const Results run = simulate(experiment);
+  REQUIRE(run["totals.nodes_final"] == 0);
+  REQUIRE(run["totals.work"] <= run["totals.work_unmerged"] * (1 + 1e-6) + 1e-3);
+  if (experiment.platform.checkpoint == 0) REQUIRE(run["totals.work"] <= 100 * run["totals.node_seconds"] * (1 + 1e-6));
+  for (const Application& app : experiment.applications) {
+    INFO(app.name);
+    const auto of = [&](const char* field) { return run[app.name + "." + field]; };
+    REQUIRE(run.text(app.name + ".status") != "running");
+    REQUIRE(of("offered_records") == near(of("admitted_records") + of("backlog_records") + of("lost_records")));
+    REQUIRE(of("backlog_records") <= of("backlog_peak_records") + 1e-6);
+    REQUIRE(of("waited_s") + of("downtime_s") <= app.stop - app.submit + 1e-6);
+    REQUIRE(of("sla_violation_s") <= app.stop - app.submit + 1e-6);
+    REQUIRE(of("sinks.tap") <= of("admitted_records") + 0.01);
+    const bool one_source = !app.graph->operators[1].rate;
+    if (one_source && experiment.platform.engines.size() == 1 && fidelity == Fidelity::fluid) {
+      REQUIRE(of("sinks.tap") == Approx(of("admitted_records")).margin(0.01));
+    }
+    if (!std::isnan(of("latency_mean_s"))) REQUIRE(of("latency_mean_s") >= 0);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("random schedules end, account for every record, and leave no node allocated") {
+  const int part = GENERATE(0, 1);
+  for (int seed = 1000 * part; seed < 1000 * (part + 1); ++seed) check_schedule(seed, Fidelity::fluid);
+}
+
+TEST_CASE("random schedules do so record by record too") {
+  for (int seed = 0; seed < 60; ++seed) check_schedule(seed, Fidelity::records);
+}

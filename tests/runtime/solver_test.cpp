@@ -1,0 +1,119 @@
+#include <map>
+
+#include "model/random.hpp"
+#include "runtime/fluid/rate_solver.hpp"
+#include "support/catch.hpp"
+
+using namespace mscsim;
+
+namespace {
+
+/// A random problem, kept beside the solver so that its answer can be checked against the definition of fairness.
+class FairnessProblem {
+ public:
+  FairnessProblem(Random& random, bool nonlinear) : random_(random) {
+    for (int i = random.between(1, 5); i > 0; --i) {
+      const double capacity = random.uniform(50, 200);
+      capacities_[solver.add_resource(capacity)] = capacity;
+    }
+    const int resources = count_of(capacities_);
+    for (int order = 0, size = random.between(2, 9); order < size; ++order) {
+      Flow flow;
+      const bool joins = order >= 2 && random.below(3) == 0;
+      flow.stream = joins ? solver.add_junction(order, false) : solver.add_stream(order);
+      for (int input = 0; joins && input < 2; ++input) {
+        flow.feeds.emplace_back(random.below(order), random.uniform(0.2, 2));
+        solver.add_feed(flows_[flow.feeds.back().first].stream, flow.stream,
+                        {flow.feeds.back().second, flow.feeds.back().second});
+      }
+      for (int use = random.between(1, 3); use > 0; --use) {
+        const double exponent = nonlinear && random.below(4) == 0 ? 2 : 1;
+        const double cost = random.uniform(0.1, 2) / (exponent == 2 ? 30 : 1);
+        flow.uses.emplace_back(random.below(resources), Usage{cost, cost, exponent});
+        solver.add_use(flow.stream, flow.uses.back().first, flow.uses.back().second, order);
+      }
+      flows_.push_back(flow);
+      change_demand(order);
+    }
+  }
+
+  void change_demand(int index) {
+    Flow& flow = flows_[index % count_of(flows_)];
+    if (!flow.feeds.empty()) return;
+    flow.demand = random_.below(3) == 0 ? 1e9 : random_.uniform(0, 120);
+    solver.set_demand(flow.stream, flow.demand);
+  }
+
+  /// Nothing is over capacity, and whatever has less than it wants is among the largest claimants of something full.
+  [[nodiscard]] bool is_fair() const {
+    std::map<int, double> load;
+    std::map<int, double> largest;
+    for (const Flow& flow : flows_) {
+      for (const auto& [resource, usage] : flow.uses) {
+        load[resource] += amount(flow, usage);
+        largest[resource] = std::max(largest[resource], amount(flow, usage));
+      }
+    }
+    std::vector<bool> held(flows_.size());
+    for (int index = count_of(flows_) - 1; index >= 0; --index) {
+      const Flow& flow = flows_[index];
+      for (const auto& [resource, usage] : flow.uses) {
+        if (load[resource] > capacities_.at(resource) * (1 + slack)) return false;
+        const bool full = load[resource] > capacities_.at(resource) * (1 - slack);
+        if (full && amount(flow, usage) > largest[resource] * (1 - slack)) held[index] = true;
+      }
+      double fed = 0;
+      double most = 0;
+      for (const auto& [from, gain] : flow.feeds) {
+        fed += gain * rate(flows_[from]);
+        most = std::max(most, gain * rate(flows_[from]));
+      }
+      for (const auto& [from, gain] : flow.feeds) {
+        if (held[index] && gain * rate(flows_[from]) > most * (1 - slack)) held[from] = true;
+      }
+      const double due = flow.feeds.empty() ? flow.demand : fed;
+      if (rate(flow) > due * (1 + slack) || (rate(flow) < due * (1 - slack) && (!held[index] || !flow.feeds.empty())))
+        return false;
+    }
+    return true;
+  }
+
+  RateSolver solver;
+
+ private:
+  struct Flow {
+    int stream = 0;
+    double demand = 0;
+    std::vector<std::pair<int, Usage>> uses;
+    std::vector<std::pair<int, double>> feeds;
+  };
+  static constexpr double slack = 1e-5;
+  [[nodiscard]] double rate(const Flow& flow) const { return solver.rate(flow.stream); }
+  [[nodiscard]] double amount(const Flow& flow, const Usage& usage) const {
+    return usage.sum * std::pow(rate(flow), usage.exponent);
+  }
+
+  Random& random_;
+  std::map<int, double> capacities_;
+  std::vector<Flow> flows_;
+};
+
+}  // namespace
+
+TEST_CASE("solved rates are bottleneck max fair, after every change") {
+  Random random(11);
+  std::int64_t solutions = 0;
+  std::int64_t fallbacks = 0;
+  for (int round = 0; round < 3000; ++round) {
+    FairnessProblem problem(random, round % 4 == 0);
+    for (int change = 0; change < 6 && problem.solver.fallbacks() == 0; ++change, ++solutions) {
+      std::vector<int> streams;
+      std::vector<int> resources;
+      problem.solver.solve(streams, resources);
+      if (problem.solver.fallbacks() == 0 && !problem.is_fair()) FAIL("round " << round << ", change " << change);
+      problem.change_demand(random.below(100));
+    }
+    fallbacks += problem.solver.fallbacks();
+  }
+  CHECK(fallbacks * 300 <= solutions);
+}
