@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/terminal.hpp"
 #include "io/experiment_reader.hpp"
 #include "io/text/document.hpp"
 #include "msc/replica_graph.hpp"
@@ -74,7 +75,7 @@ void warn_of_overloads(const Graph& graph, const ReplicaGraph& replicas, double 
     const std::string message = fmt::format(
         "warning: '{}' has a load of {:g}, above the capacity of {:g}: a hot key or a limit on its replicas keeps it "
         "from being split further",
-        replicas.names[vertex], replicas.graph.loads[vertex], capacity);
+        printable(replicas.names[vertex]), replicas.graph.loads[vertex], capacity);
     fmt::print(stderr, "{}\n", graph.operators[warned].where.prefix(message));
   }
 }
@@ -126,7 +127,7 @@ void print_clusters_as_json(const ClusterReport& report, const std::string& algo
 std::string bound_in_words(const ClusterReport& report) {
   if (report.optimal()) return "proven optimal";
   const double bound = report.lower_bound.value_or(0);
-  return fmt::format("not proven optimal: no cut is below {:.7g}, a gap of {:.3g} %", bound,
+  return fmt::format("not proven optimal: no cut is below {:.9g}, a gap of {:.3g} %", bound,
                      100 * (1 - bound / report.cost));
 }
 
@@ -134,12 +135,12 @@ void print_clusters_as_text(const ClusterReport& report, const std::string& algo
   fmt::print("{:>7} {:>5} {:>10}  operators\n", "cluster", "node", "load");
   for (int index = 0; index < count_of(report.clusters); ++index) {
     const auto& [members, load, node] = report.clusters[index];
-    fmt::print("{:>7} {:>5} {:>10.6g}  {}\n", index, node, load, fmt::join(members, ", "));
+    fmt::print("{:>7} {:>5} {:>10.6g}  {}\n", index, node, load, printable(fmt::to_string(fmt::join(members, ", "))));
   }
-  fmt::print("\nalgorithm  {}\ncost       {:.7g} bytes/s between clusters", algorithm, report.cost);
+  fmt::print("\nalgorithm  {}\ncost       {:.9g} bytes/s between clusters", algorithm, report.cost);
   if (report.optimal() || algorithm == "exact") fmt::print(" ({})", bound_in_words(report));
-  fmt::print("\nvalue      {:.7g} bytes/s inside clusters\n", report.value);
-  fmt::print("nodes      {} of capacity {:.7g} after packing (the load alone needs {:.0f})\n", report.nodes,
+  fmt::print("\nvalue      {:.9g} bytes/s inside clusters\n", report.value);
+  fmt::print("nodes      {} of capacity {:.9g} after packing (the load alone needs {:.0f})\n", report.nodes,
              report.capacity, report.fewest_nodes);
 }
 
