@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "cli/experiment_flags.hpp"
 #include "cli/run_summary.hpp"
 #include "cli/terminal.hpp"
-#include "study/load.hpp"
 #include "study/run.hpp"
 
 namespace mscsim {
@@ -33,8 +33,7 @@ void catch_interruptions() {
 }
 
 int run_one(const RunArguments& arguments) {
-  if (arguments.seed.value_or(0) < 0) throw InputError("--seed is negative; give a whole number from 0");
-  const Experiment experiment = load_experiment(arguments.experiment, {arguments.settings, arguments.seed});
+  const Experiment experiment = load_and_warn(arguments.experiment, arguments.settings, arguments.seed);
   ProgressLine progress("simulating");
   int warnings = 0;
   RunObserver observer;
@@ -46,7 +45,6 @@ int run_one(const RunArguments& arguments) {
     if (run_interrupted != 0) throw std::runtime_error("interrupted; no results were written");
     progress.show(share);
   };
-  for (const std::string& warning : experiment.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
   catch_interruptions();
   const RunOutcome outcome = run_into_folder(experiment, arguments.out, observer);
   progress.clear();

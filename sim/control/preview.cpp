@@ -15,6 +15,9 @@ void describe_operators(const Books& books, AppId app, Preview& preview) {
     preview.operators.push_back({merged.declared.name, merged.declared.graph->operators[position].id, id,
                                  std::move(inputs), books[id].rate, books[id].load(), books.output_bytes(id),
                                  books[id].replicas});
+    for (const Input& input : books.flow()[id].inputs) {
+      preview.operators.back().input_bytes.push_back(books.bytes_on(input));
+    }
   }
 }
 

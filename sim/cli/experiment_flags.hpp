@@ -1,0 +1,19 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "cli/terminal.hpp"
+#include "study/load.hpp"
+
+namespace mscsim {
+
+/// Reads the experiment that a command names, with its --set and --seed, and prints the reader's warnings.
+inline Experiment load_and_warn(const std::string& path, const std::vector<std::string>& settings,
+                                std::optional<std::int64_t> seed) {
+  if (seed.value_or(0) < 0) throw InputError("--seed is negative; give a whole number from 0");
+  Experiment experiment = load_experiment(path, {settings, seed});
+  for (const std::string& warning : experiment.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  return experiment;
+}
+
+}  // namespace mscsim
