@@ -32,10 +32,6 @@ class Job:
     def sinks(self) -> list[str]:
         return [operator.id for operator in self.operators() if operator.kind == "sink"]
 
-    def offered_by(self, time: float) -> float:
-        ends = [start for start, _ in self.rate[1:]] + [time]
-        return sum(rate * max(0.0, min(end, time) - start) for (start, rate), end in zip(self.rate, ends))
-
 
 @dataclass(frozen=True)
 class Scenario:

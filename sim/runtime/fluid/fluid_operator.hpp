@@ -2,10 +2,11 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "runtime/agenda.hpp"
-#include "runtime/fluid/latency_mix.hpp"
+#include "runtime/fluid/queueing.hpp"
 #include "runtime/fluid/record_log.hpp"
 
 namespace mscsim {
@@ -29,6 +30,14 @@ struct Tap {
   bool operator==(const Tap&) const = default;
 };
 
+/// The streams of an edge that cross one link.
+struct Crossing {
+  int resource = none;  ///< `none` if the link gives each stream its whole bandwidth.
+  int streams = 0;
+  double share = 0;      ///< Of the edge's records.
+  double service_s = 0;  ///< For one record, alone on the link.
+};
+
 struct FluidInput {
   std::unique_ptr<LogReader> topic;
   Tap tap;
@@ -36,7 +45,13 @@ struct FluidInput {
   double network_bytes = 0;
   double wan_bytes = 0;
   double money = 0;
-  Delay delay;
+  Delay delay;                ///< On idle links,
+  double transmission_s = 0;  ///< and the part of it spent on the wire.
+  double crossing_share = 0;  ///< Of its records, those that take any link.
+  std::vector<Crossing> crossings;
+  /// Derived from the solved rates:
+  double taken = 0;
+  std::optional<Line> topic_wait;  ///< While its topic lags.
 };
 
 /// What accrues at a constant pace between two changes.
@@ -71,9 +86,13 @@ struct FluidOperator {
   double since = 0;
   Throughput pace;
   Throughput done;
-  LatencyMix latency;      ///< Of the records that it has processed.
-  double variability = 0;  ///< Of the gaps between those that it sends on.
-  bool queues = false;     ///< Its latency depends on the load of its nodes.
+  Line wait;                      ///< The mean, as backlog and lag, of the records that it takes.
+  std::vector<double> service_s;  ///< By replica, with the node to itself.
+  std::vector<Station> stations;  ///< Each input's crossings in turn, then the replicas.
+  Train train;                    ///< Of the records that it sends on,
+  Irregularity irregularity;      ///< and how unevenly they go.
+  LatencyMix latency;             ///< Of the records that it has processed.
+  bool latency_stale = false;
   bool stale = false;
   std::vector<AppId> sink_of;
   Gauge rate_gauge;

@@ -13,7 +13,8 @@ class FluidPlane : public DataPlane {
       : world_(world),
         resources_(world, solver_),
         wiring_(world, solver_, resources_, operators_),
-        propagation_(world, solver_, resources_, wiring_, operators_) {}
+        latencies_(world, solver_, resources_, operators_),
+        propagation_(world, solver_, latencies_, wiring_, operators_) {}
 
   void started(AppId app, const std::vector<OperatorId>& added) override {
     for (const OperatorId id : added) {
@@ -36,6 +37,7 @@ class FluidPlane : public DataPlane {
     for (const OperatorId id : removed) {
       FluidOperator& op = *operators_[id];
       retired_.accrue(op.done_by(now), 1);
+      latencies_.disturb_neighbours(id);
       rewire_producers(id);
       if (!world_.experiment.output.operators) continue;
       op.rate_gauge.set({world_.sink, Series::op, world_.graph[id].name, now}, "input_rate", 0);
@@ -66,11 +68,15 @@ class FluidPlane : public DataPlane {
 
   void settle() override {
     changed_resources_.clear();
+    std::vector<OperatorId> wired;
     while (wiring_.pending() || solver_.pending() || propagation_.pending()) {
-      for (const OperatorId id : wiring_.rewire()) propagation_.mark(id);
+      for (const OperatorId id : wiring_.rewire()) propagation_.mark(wired.emplace_back(id));
       solve();
-      propagation_.refresh(reached_);
+      propagation_.refresh();
     }
+    for (const OperatorId id : wired) latencies_.disturb_neighbours(id);
+    for (const int resource : changed_resources_) latencies_.load_changed(resource);
+    latencies_.refresh(reached_);
     resources_.report(changed_resources_);
     std::ranges::sort(reached_);
     reached_.erase(std::unique(reached_.begin(), reached_.end()), reached_.end());
@@ -121,17 +127,10 @@ class FluidPlane : public DataPlane {
 
  private:
   void solve() {
-    const int known = count_of(changed_resources_);
     changed_streams_.clear();
     solver_.solve(changed_streams_, changed_resources_);
     for (const int stream : changed_streams_) {
       if (const auto root = wiring_.rate_changed(stream)) propagation_.mark(*root);
-    }
-    for (int i = known; i < count_of(changed_resources_) && propagation_.has_queues(); ++i) {
-      if (!resources_.take_queueing_change(changed_resources_[i])) continue;
-      for (const int owner : solver_.owners(changed_resources_[i])) {
-        if (operators_[OperatorId{owner}]->queues) propagation_.mark(OperatorId{owner});
-      }
     }
   }
 
@@ -153,6 +152,7 @@ class FluidPlane : public DataPlane {
   FluidResources resources_;
   FluidOperators operators_;
   Wiring wiring_;
+  Latencies latencies_;
   Propagation propagation_;
   Table<AppId, std::unique_ptr<AppAccount>> accounts_;
   Throughput retired_;

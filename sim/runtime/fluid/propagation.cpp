@@ -1,7 +1,5 @@
 #include "runtime/fluid/propagation.hpp"
 
-#include "runtime/fluid/queueing.hpp"
-
 namespace mscsim {
 namespace {
 
@@ -29,13 +27,12 @@ void Propagation::mark(OperatorId id) {
   if (!std::exchange(operators_[id]->stale, true)) stale_.push(id);
 }
 
-void Propagation::refresh(std::vector<AppId>& reached) {
+void Propagation::refresh() {
   for (; !stale_.empty(); stale_.pop()) {
     const OperatorId id = stale_.top();
     if (!operators_[id] || !std::exchange(operators_[id]->stale, false)) continue;
     refresh(id);
     for (const OperatorId consumer : world_.graph[id].consumers) mark(consumer);
-    reached.insert(reached.end(), operators_[id]->sink_of.begin(), operators_[id]->sink_of.end());
   }
 }
 
@@ -88,65 +85,58 @@ void Propagation::refresh(OperatorId id) {
   op.done = op.done_by(now);
   op.since = now;
   op.pace = {rate};
-  double variability = running.spec->arrivals == Arrivals::poisson ? 1 : 0;
   if (op.source) {
     op.source->log.advance(now);
     read_log(id, *op.source);
-    op.latency = LatencyMix(op.source->log.age_from(0));
+    op.wait = op.source->log.age_from(0);
   } else {
-    variability = receive(id, rate);
+    receive(id, rate);
   }
-  serve(id, rate, variability);
+  serve(id, rate);
+  latencies_.describe(id);
   if (!world_.experiment.output.operators) return;
   const SeriesOut out{world_.sink, Series::op, running.name, now};
   op.rate_gauge.set(out, "input_rate", rate);
   op.load_gauge.set(out, "load", op.pace.work);
 }
 
-/// Takes in an operator's inputs, and returns the variability of its arrivals.
-double Propagation::receive(OperatorId id, double rate) {
+void Propagation::receive(OperatorId id, double rate) {
   FluidOperator& op = *operators_[id];
   const RunningOperator& running = world_.graph[id];
   const double now = world_.agenda.now();
-  op.latency = {};
-  double variability = 0;
+  op.wait = {now};
   for (int index = 0; index < count_of(op.inputs); ++index) {
     FluidInput& input = op.inputs[index];
     const Input& edge = running.inputs[index];
     const FluidOperator& producer = *operators_[edge.from];
-    const double taken = rate_of(input.tap);
+    const double taken = input.taken = rate_of(input.tap);
     const double weight = rate > 0 ? taken / rate : 1.0 / count_of(op.inputs);
     if (input.topic) {
       RecordLog& log = input.topic->log;
       log.advance(now);
-      log.write_at(producer.pace.records * world_.graph[edge.from].spec->selectivity, producer.latency.mean_wait(now));
+      log.write_at(producer.pace.records * world_.graph[edge.from].spec->selectivity,
+                   {now, producer.wait.at(now), producer.wait.slope});
       read_log(id, *input.topic);
     }
-    if (input.topic && input.topic->log.lagging()) {
-      LatencyMix lagged = producer.latency;
-      lagged.set_wait(input.topic->log.age_from(0));
-      op.latency.absorb(lagged, weight, input.delay, now);
-    } else {
-      op.latency.absorb(producer.latency, weight, input.delay, now);
-    }
-    variability += weight * producer.variability;
+    input.topic_wait.reset();
+    if (input.topic && input.topic->log.lagging()) input.topic_wait = input.topic->log.age_from(0);
+    const Line wait = input.topic_wait.value_or(producer.wait);
+    add_line(op.wait, {now, weight * wait.at(now), weight * wait.slope});
     op.pace.accrue({0, 0, input.network_bytes, input.wan_bytes, input.money}, taken);
     if (!op.writing_costs.empty()) {
       op.pace.work += taken * world_.graph.brokered_share(id, edge) * world_.experiment.platform.broker.cost;
     }
   }
-  return variability;
 }
 
-void Propagation::serve(OperatorId id, double rate, double variability) {
+void Propagation::serve(OperatorId id, double rate) {
   FluidOperator& op = *operators_[id];
   const RunningOperator& running = world_.graph[id];
   const Operator& spec = *running.spec;
   const Platform& platform = world_.experiment.platform;
   const double reading = op.pace.work;
   const double declared_load = spec.load_at(rate);
-  DelayBlend delays;
-  op.variability = 0;
+  op.service_s.clear();
   for (int r = 0; r < count_of(running.replicas); ++r) {
     const Replica& replica = running.replicas[r];
     const double own = replica.share * running.load_factors[r] * declared_load +
@@ -154,16 +144,8 @@ void Propagation::serve(OperatorId id, double rate, double variability) {
     op.pace.work += own;
     const double load = own + replica.share * reading;
     const double cost = rate * replica.share > 0 ? load / (rate * replica.share) : spec.cost * running.load_factors[r];
-    Passage passage =
-        pass_through({cost / platform.capacity, load / platform.capacity, resources_.utilization(replica.node),
-                      variability, spec.service == Service::exponential ? 1.0 : 0.0, world_.experiment.records.queue});
-    if (op.source) passage.delay.fixed += platform.engines[replica.engine].latency;
-    delays.add(replica.share, passage.delay);
-    op.variability += replica.share * passage.departure_variability;
+    op.service_s.push_back(cost / platform.capacity);
   }
-  op.latency.lengthen(delays.result());
-  op.queues = variability > 0 || spec.service == Service::exponential;
-  has_queues_ = has_queues_ || op.queues;
 }
 
 AppFlow Propagation::flow_of(AppId app) {

@@ -4,22 +4,22 @@
 #include <vector>
 
 #include "runtime/fluid/app_account.hpp"
+#include "runtime/fluid/latencies.hpp"
 #include "runtime/fluid/wiring.hpp"
 
 namespace mscsim {
 
-/// Carries solved rates down the graph: into each log, each operator's counters and latency, and each application.
+/// Carries solved rates down the graph: into each log, each operator's counters, and each application.
 class Propagation {
  public:
-  Propagation(const World& world, RateSolver& solver, const FluidResources& resources, Wiring& wiring,
-              FluidOperators& operators)
-      : world_(world), solver_(solver), resources_(resources), wiring_(wiring), operators_(operators) {}
+  Propagation(const World& world, RateSolver& solver, Latencies& latencies, Wiring& wiring, FluidOperators& operators)
+      : world_(world), solver_(solver), latencies_(latencies), wiring_(wiring), operators_(operators) {}
 
   /// An operator, and so everything downstream of it, must be brought up to date.
   void mark(OperatorId id);
   [[nodiscard]] bool pending() const { return !stale_.empty(); }
-  /// Appends the applications that it reaches. It may change demands, and so call for another solution.
-  void refresh(std::vector<AppId>& reached);
+  /// It may change demands, and so call for another solution.
+  void refresh();
 
   /// Brings an operator's logs and their demands up to now, ahead of a solution, and marks it.
   void wake(OperatorId id);
@@ -28,25 +28,21 @@ class Propagation {
   /// Forgets an application's place in its logs, and drops the records that were only its own.
   void leave_logs(AppId app);
 
-  /// Whether any operator has ever had a random queue.
-  [[nodiscard]] bool has_queues() const { return has_queues_; }
-
  private:
   void refresh(OperatorId id);
   void read_log(OperatorId id, LogReader& reader);
   void set_demand(LogReader& reader, bool is_source);
   void schedule(OperatorId id, LogReader& reader);
-  double receive(OperatorId id, double rate);
-  void serve(OperatorId id, double rate, double variability);
+  void receive(OperatorId id, double rate);
+  void serve(OperatorId id, double rate);
   [[nodiscard]] double rate_of(const Tap& tap) const { return tap.gain * solver_.rate(tap.stream); }
 
   World world_;
   RateSolver& solver_;
-  const FluidResources& resources_;
+  Latencies& latencies_;
   Wiring& wiring_;
   FluidOperators& operators_;
   std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> stale_;
-  bool has_queues_ = false;
 };
 
 }  // namespace mscsim

@@ -1,26 +1,66 @@
 #pragma once
 
+#include <span>
+
+#include "model/ids.hpp"
 #include "runtime/fluid/latency_mix.hpp"
 
 namespace mscsim {
 
-/// A replica as a queue. Variabilities are squared coefficients of variation: 0 if regular, 1 if exponential.
+/// When the records that stem from one record of a source pass a point, if nothing else is running.
+struct Train {
+  OperatorId source{};
+  double start = 0;    ///< Seconds after the source was offered it.
+  double records = 1;  ///< In the train of an average record.
+  double gap = 0;
+
+  [[nodiscard]] double end() const { return start + (records - 1) * gap; }
+  /// Behind servers that take `service` a record, of which the busiest gets `top_share` of the records.
+  [[nodiscard]] Train served(double service, double top_share) const;
+  [[nodiscard]] Train scaled(double selectivity) const;
+};
+
+/// How unevenly records come. All are 0 for a regular stream.
+struct Irregularity {
+  double dispersion = 0;  ///< Variance over mean of the count in a long time: 1 if Poisson. No server changes it.
+  double jitter = 0;      ///< Squared coefficient of variation that random services have given the gaps.
+  double collisions = 0;  ///< The chance that two records are from sources that do not keep step.
+  double smoothing = 0;   ///< Seconds waited at constant servers upstream, which a quicker server does not add again.
+
+  void add(double weight, const Irregularity& other);
+};
+
+/// A replica on its node, or the streams of an edge on one link.
 struct Station {
-  double service = 0;           ///< Seconds that a record takes with the node to itself.
-  double own_utilization = 0;   ///< The share of the node that the replica uses,
-  double node_utilization = 0;  ///< and that all its replicas use.
-  double arrival_variability = 0;
-  double service_variability = 0;
-  int queue = 0;
+  int resource = none;  ///< `none` if it shares nothing.
+  OperatorId owner{};
+  int input = none;  ///< The edge, for a link.
+  double rate = 0;   ///< Of the whole operator or edge.
+  double share = 1;  ///< Of that, for each copy.
+  int copies = 1;
+  double service = 0;  ///< Seconds that a record takes with the resource to itself.
+  bool exponential = false;
+  Train train;      ///< As it arrives at the operator or edge,
+  double span = 0;  ///< and the seconds until it has left.
+
+  [[nodiscard]] double utilization() const { return rate * share * service; }
+};
+
+/// All that uses a resource.
+struct Crowd {
+  std::span<const Station* const> stations;  ///< Those that are known one by one, the one that is passed included.
+  int others = 0;                            ///< Those that are not, state transfers among them.
+  double utilization = 0;
 };
 
 struct Passage {
   Delay delay;
-  double departure_variability = 0;
+  Irregularity departures;
 };
 
-/// Service and queueing, by Kingman's formula on the share of the node that the other replicas leave.
-/// Exact for M/M/1 and, in the mean, for M/D/1. Regular arrivals and constant service do not queue.
-Passage pass_through(const Station& station);
+/// Service, slowed by the stations that are busy at the same time, and then queueing, by Kingman's formula with the
+/// correction of Krämer and Langenbach-Belz. Exact in the mean for M/M/1, M/D/1 and tandems of either, and for a
+/// regular chain with constant service that has its nodes to itself. docs/validation.md gives its error elsewhere.
+Passage pass_through(const Station& station, const Crowd& crowd, const Irregularity& arrivals, int queue);
 
 }  // namespace mscsim

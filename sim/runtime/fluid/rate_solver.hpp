@@ -50,6 +50,8 @@ class RateSolver {
   [[nodiscard]] double rate(int stream) const { return streams_[stream].rate; }
   [[nodiscard]] double load(int resource) const { return resources_[resource].load; }
   [[nodiscard]] bool saturated(int resource) const;
+  [[nodiscard]] double capacity(int resource) const { return resources_[resource].capacity; }
+  [[nodiscard]] int use_count(int resource) const { return count_of(resources_[resource].uses); }
   [[nodiscard]] std::vector<int> owners(int resource) const;
   /// How often levels did not settle, and were only lowered until the rates were feasible.
   [[nodiscard]] std::int64_t fallbacks() const { return fallbacks_; }

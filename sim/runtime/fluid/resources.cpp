@@ -66,15 +66,16 @@ int FluidResources::of_link(int link) {
   return resource;
 }
 
-double FluidResources::utilization(NodeId node) const {
-  const int resource = by_node_[number(node)];
-  return resource == none ? 0 : std::min(1.0, solver_.load(resource) / world_.experiment.platform.capacity);
+double FluidResources::utilization(int resource) const {
+  const double capacity = solver_.capacity(resource);
+  return capacity > 0 ? std::min(1.0, solver_.load(resource) / capacity) : 0;
 }
 
 bool FluidResources::take_queueing_change(int resource) {
+  if (resource >= count_of(entries_)) return false;
   Entry& entry = entries_[resource];
-  if (!entry.node) return false;
-  const double idle = 1 - utilization(*entry.node);
+  if (!entry.node && entry.link == none) return false;
+  const double idle = 1 - utilization(resource);
   if (std::abs(idle - entry.queueing_idle) <= 0.01 * idle + 1e-9) return false;
   entry.queueing_idle = idle;
   return true;

@@ -21,8 +21,8 @@ class FluidResources {
 
   int of_node(NodeId node);
   int of_link(int link);
-  [[nodiscard]] double utilization(NodeId node) const;
-  /// Whether a resource is a node whose queues have changed noticeably since this last returned true for it.
+  [[nodiscard]] double utilization(int resource) const;
+  /// Whether a resource is a node or link whose queues have changed noticeably since this last returned true for it.
   bool take_queueing_change(int resource);
 
   void report(const std::vector<int>& changed);

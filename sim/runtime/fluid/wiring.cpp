@@ -162,7 +162,8 @@ void Wiring::use_links(OperatorId id, int index) {
   FluidOperator& op = *operators_[id];
   FluidInput& input = op.inputs[index];
   const Input& edge = world_.graph[id].inputs[index];
-  input.network_bytes = input.wan_bytes = input.money = 0;
+  input.network_bytes = input.wan_bytes = input.money = input.transmission_s = input.crossing_share = 0;
+  boost::container::flat_map<int, Crossing> crossings;
   boost::container::flat_map<int, Usage> usages;
   DelayBlend delays;
   for (const Replica& from : world_.graph[edge.from].replicas) {
@@ -174,18 +175,29 @@ void Wiring::use_links(OperatorId id, int index) {
         Usage& usage = usages[link];
         usage.top = std::max(usage.top, bytes * input.tap.gain);
         usage.sum += bytes * input.tap.gain;
+        ++crossings[link].streams;
+        crossings[link].share += from.share * to.share;
         narrowest = std::min(narrowest, world_.infrastructure.link(link).nominal);
       }
       const double network = path.latency + edge.record_size / narrowest;
       const double broker =
           from.engine == to.engine ? 0 : platform.broker.latency + platform.engines[to.engine].latency;
       delays.add(from.share * to.share, {network + broker, 0, 0, network});
+      input.transmission_s += bytes / narrowest;
+      input.crossing_share += path.links.empty() ? 0 : from.share * to.share;
       input.network_bytes += from.node == to.node ? 0 : bytes;
       input.wan_bytes += from.site == to.site ? 0 : bytes;
       input.money += bytes / 1e9 * platform.topology.route(from.site, to.site).egress_price;
     }
   }
   input.delay = delays.result();
+  input.crossings.clear();
+  for (auto [link, crossing] : crossings) {
+    const NetworkLink& facts = world_.infrastructure.link(link);
+    crossing.resource = facts.shared ? resources_.of_link(link) : none;
+    crossing.service_s = edge.record_size / facts.nominal;
+    input.crossings.push_back(crossing);
+  }
   for (auto [link, usage] : usages) {
     const NetworkLink& facts = world_.infrastructure.link(link);
     // A stream of empty records takes nothing of a link, but must still stop when it is down.

@@ -7,7 +7,7 @@
 
 namespace mscsim::records {
 
-/// The time for which a node or a link has had anything to do.
+/// The time for which a node has had anything to do.
 class BusyClock {
  public:
   void begin(double now) {
@@ -25,8 +25,8 @@ class BusyClock {
 };
 
 struct LinkUsage {
-  BusyClock busy;
-  double bytes = 0;
+  double bytes = 0;  ///< Of streams and of state.
+  double largest_parcel = 0;
 };
 
 /// What the records have used so far. Only nodes and links that were ever used have an entry.

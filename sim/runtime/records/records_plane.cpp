@@ -13,17 +13,25 @@ namespace {
 constexpr double longest_audit_period_s = 1;
 /// A long run's series get about this many points, but at least one a monitor period.
 constexpr double series_points = 3600;
-/// A node or link is saturated over a period if it is busy for this share of it.
+/// A node or link is saturated over a period if it does this share of what it could.
 constexpr double saturated_share = 0.999;
 
 /// The seconds for which one node or link has been saturated.
 struct Saturation {
-  double busy_s = 0;
+  double done = 0;
   double saturated_s = 0;
 
-  void audit(double busy_so_far, double period) {
-    if (busy_so_far - std::exchange(busy_s, busy_so_far) >= saturated_share * period) saturated_s += period;
+  /// `slack` is what may have been done but not yet counted.
+  void audit(double done_so_far, double capacity, double slack, double period) {
+    const double lately = done_so_far - std::exchange(done, done_so_far);
+    if (lately > 0 && lately + slack >= saturated_share * capacity * period) saturated_s += period;
   }
+};
+
+/// State on its way, and how much of it the links' counters have.
+struct Shipment {
+  Transfer* transfer;
+  double counted = 0;
 };
 
 /// Every record's work is a SimGrid execution, and every hop a SimGrid communication. Changes arrive in the
@@ -81,18 +89,17 @@ class RecordsPlane final : public DataPlane, private Task {
 
   void link_changed(int /*link*/) override {
     for (const OperatorId id : running_) std::ranges::for_each(change(id).inputs(), &Conduit::check_links);
-    for (Transfer* transfer : transfers_) check_links(*transfer);
+    for (const Shipment& shipment : shipments_) check_links(*shipment.transfer);
   }
 
   void transfer_began(Transfer& transfer) override {
-    transfers_.push_back(&transfer);
+    shipments_.push_back({&transfer});
     check_links(transfer);
-    if (reporter_) reporter_->begin(transfer);
   }
 
   void transfer_ended(Transfer& transfer) override {
-    std::erase(transfers_, &transfer);
-    if (reporter_) reporter_->end(transfer);
+    count_state_bytes();
+    shipments_.erase(std::ranges::find(shipments_, &transfer, &Shipment::transfer));
   }
 
   void settle() override {
@@ -100,6 +107,7 @@ class RecordsPlane final : public DataPlane, private Task {
   }
 
   void finish() override {
+    count_state_bytes();
     if (reporter_) reporter_->finish();
   }
 
@@ -149,6 +157,14 @@ class RecordsPlane final : public DataPlane, private Task {
     transfer.set_rate(is_up(context_.world.infrastructure, transfer.path()) ? infinity : 0);
   }
 
+  void count_state_bytes() {
+    for (auto& [transfer, counted] : shipments_) {
+      const double bytes = transfer->bytes_sent() - counted;
+      for (const int link : transfer->path().links) context_.usage.links[link].bytes += bytes;
+      counted += bytes;
+    }
+  }
+
   void step() override {
     for (const OperatorId id : running_ | std::views::reverse) stages_[id]->plan_flow();
     for (const OperatorId id : running_) stages_[id]->wake_all();
@@ -161,8 +177,12 @@ class RecordsPlane final : public DataPlane, private Task {
   void audit() {
     const double clock = context_.scheduler.now();
     for (auto& [app, account] : accounts_) account.audit(now());
-    for (const auto& [node, busy] : context_.usage.nodes) nodes_[node].audit(busy.seconds(clock), audit_period_);
-    for (const auto& [link, usage] : context_.usage.links) links_[link].audit(usage.busy.seconds(clock), audit_period_);
+    for (const auto& [node, busy] : context_.usage.nodes) nodes_[node].audit(busy.seconds(clock), 1, 0, audit_period_);
+    count_state_bytes();
+    for (const auto& [number, usage] : context_.usage.links) {
+      const NetworkLink& link = context_.world.infrastructure.link(number);
+      if (link.shared) links_[number].audit(usage.bytes, link.nominal, usage.largest_parcel, audit_period_);
+    }
     if (++audits_ % audits_a_row_ == 0 && reporter_) reporter_->write_all();
     plan_audit();
   }
@@ -171,7 +191,7 @@ class RecordsPlane final : public DataPlane, private Task {
   Stages stages_;
   std::vector<OperatorId> running_;  ///< Producers first.
   std::map<AppId, Account> accounts_;
-  std::vector<Transfer*> transfers_;
+  std::vector<Shipment> shipments_;
   std::optional<Reporter> reporter_;
   Alarm restart_;
   bool changed_ = false;

@@ -53,12 +53,6 @@ void Reporter::end(OperatorId id) {
   entry.mapped().load.end(rows, "load");
 }
 
-void Reporter::end(const Transfer& transfer) {
-  const auto bytes = std::ranges::find(transfers_, &transfer, &TransferBytes::transfer);
-  count(*bytes);
-  transfers_.erase(bytes);
-}
-
 void Reporter::write_all() {
   const double now = context_.world.agenda.now();
   const double seconds = now - std::exchange(written_, now);
@@ -123,20 +117,11 @@ void Reporter::write_loads(double seconds) {
   }
 }
 
-void Reporter::count(TransferBytes& bytes) {
-  const double sent = bytes.transfer->bytes_sent();
-  for (const int link : bytes.transfer->path().links) state_bytes_[link] += sent - bytes.counted;
-  bytes.counted = sent;
-}
-
 void Reporter::write_links(double seconds) {
-  for (TransferBytes& bytes : transfers_) count(bytes);
-  std::map<int, double> carried = state_bytes_;
-  for (const auto& [link, usage] : context_.usage.links) carried[link] += usage.bytes;
   const std::vector<Channel>& channels = context_.world.experiment.platform.topology.channels;
-  for (const auto& [link, bytes] : carried) {
-    if (link < count_of(channels))
-      channels_[link].set(out(Series::link, channels[link].name), "bytes_per_s", bytes, seconds);
+  for (const auto& [link, usage] : context_.usage.links) {
+    if (link >= count_of(channels)) break;
+    channels_[link].set(out(Series::link, channels[link].name), "bytes_per_s", usage.bytes, seconds);
   }
 }
 

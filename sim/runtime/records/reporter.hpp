@@ -14,11 +14,9 @@ class Reporter {
 
   void begin(AppId app, const Account& account);
   void begin(OperatorId id, const Stage& stage);
-  void begin(const Transfer& transfer) { transfers_.push_back({&transfer}); }
   /// These write the subject's last rows.
   void end(AppId app);
   void end(OperatorId id);
-  void end(const Transfer& transfer);
 
   void write_all();
   void finish();
@@ -58,17 +56,12 @@ class Reporter {
     double written;
     Pace input{}, load{};
   };
-  struct TransferBytes {
-    const Transfer* transfer;
-    double counted = 0;
-  };
   [[nodiscard]] SeriesOut out(Series series, std::string_view subject) const;
   void write(AppSeries& series);
   void close(AppSeries& series);
   void write(OperatorSeries& series);
   void write_loads(double seconds);
   void write_links(double seconds);
-  void count(TransferBytes& bytes);
 
   const Context& context_;
   double written_ = 0;
@@ -77,8 +70,6 @@ class Reporter {
   std::map<NodeId, Pace> nodes_;
   std::map<int, Pace> sites_;
   std::map<int, Pace> channels_;
-  std::vector<TransferBytes> transfers_;
-  std::map<int, double> state_bytes_;
 };
 
 }  // namespace mscsim::records

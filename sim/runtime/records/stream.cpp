@@ -26,8 +26,6 @@ Stream::Stream(Context& context, const Replica& from, const Replica& to, double 
   check_links();
 }
 
-Stream::~Stream() { release_links(context_.scheduler.now()); }
-
 void Stream::send(Parcel parcel) {
   parcel.network -= context_.scheduler.now();
   waiting_.push_back(parcel);
@@ -43,7 +41,6 @@ void Stream::step() {
     }
     wire_.start(waiting_.front().records * record_size_);
     sending_ = true;
-    for (LinkUsage* link : links_) link->busy.begin(now);
   }
   for (; !flights_.empty() && flights_.front().lands <= now; flights_.pop_front()) {
     inbox_.parcels.push_back(flights_.front().parcel);
@@ -53,13 +50,8 @@ void Stream::step() {
 }
 
 void Stream::completed() {
-  release_links(context_.scheduler.now());
+  sending_ = false;
   launch();
-}
-
-void Stream::release_links(double now) {
-  if (!std::exchange(sending_, false)) return;
-  for (LinkUsage* link : links_) link->busy.end(now);
 }
 
 void Stream::launch() {
@@ -69,7 +61,10 @@ void Stream::launch() {
   flights_.push_back(flight);
 
   const double bytes = flight.parcel.records * record_size_;
-  for (LinkUsage* link : links_) link->bytes += bytes;
+  for (LinkUsage* link : links_) {
+    link->bytes += bytes;
+    link->largest_parcel = std::max(link->largest_parcel, bytes);
+  }
   TrafficTotals& totals = context_.usage.totals;
   totals.network_bytes += bytes;
   if (!between_sites_) return;
@@ -81,13 +76,13 @@ void Stream::check_links() {
   cut_ = !is_up(context_.world.infrastructure, path_);
   if (!cut_) return;
   wire_.stop();
-  release_links(context_.scheduler.now());
+  sending_ = false;
 }
 
 std::deque<Parcel> Stream::dissolve() {
   const double now = context_.scheduler.now();
   wire_.stop();
-  release_links(now);
+  sending_ = false;
   for (Flight& flight : std::exchange(flights_, {})) {
     flight.parcel.added += std::max(0.0, flight.lands - now);
     inbox_.parcels.push_back(flight.parcel);

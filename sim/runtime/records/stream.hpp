@@ -20,7 +20,6 @@ struct Inbox {
 class Stream : public Task {
  public:
   Stream(Context& context, const Replica& from, const Replica& to, double record_size, Inbox& inbox);
-  ~Stream() override;
 
   void send(Parcel parcel);
   /// Gives up the parcel on the wire if a link is down. It is sent again, whole, once all are up.
@@ -38,7 +37,6 @@ class Stream : public Task {
     Parcel parcel;
     double lands;
   };
-  void release_links(double now);
   void launch();
 
   Context& context_;

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <queue>
+#include <unordered_map>
+
+#include "runtime/fluid/fluid_operator.hpp"
+#include "runtime/fluid/resources.hpp"
+
+namespace mscsim {
+
+/// Each operator's latency, which depends on all that shares its nodes and links. So operators are first described
+/// as stations, as their rates become known, and their latencies follow once all rates are.
+class Latencies {
+ public:
+  Latencies(const World& world, const RateSolver& solver, FluidResources& resources, FluidOperators& operators)
+      : world_(world), solver_(solver), resources_(resources), operators_(operators) {}
+
+  /// An operator's rates and service times are up to date, as are those of its producers.
+  void describe(OperatorId id);
+  /// A resource's load may have changed.
+  void load_changed(int resource);
+  /// An operator has come to its nodes and links, or is about to leave them.
+  void disturb_neighbours(OperatorId id);
+  /// Appends the applications whose latency may have changed.
+  void refresh(std::vector<AppId>& reached);
+
+ private:
+  void mark(OperatorId id);
+  void mark_users(int resource);
+  Train describe_inputs(OperatorId id);
+  Train describe_links(OperatorId id, int index);
+  void refresh(OperatorId id);
+  Irregularity receive(OperatorId id);
+  Passage cross(OperatorId id, int index);
+  Passage pass(const Station& station, const Irregularity& arrivals);
+
+  struct Users {
+    std::vector<const Station*> stations;
+    int others = 0;
+  };
+  const Users& users_of(int resource);
+
+  World world_;
+  const RateSolver& solver_;
+  FluidResources& resources_;
+  FluidOperators& operators_;
+  std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> stale_;
+  std::unordered_map<int, Users> users_;  ///< Kept for one refresh.
+};
+
+}  // namespace mscsim

@@ -1,0 +1,94 @@
+#include "runtime/records/arrivals.hpp"
+#include "runtime/records/forecast.hpp"
+#include "runtime/records/parcel.hpp"
+#include "support/catch.hpp"
+
+namespace mscsim::records {
+namespace {
+
+Experiment lasting(double duration, int batch) {
+  Experiment experiment;
+  experiment.duration = duration;
+  experiment.records.batch = batch;
+  return experiment;
+}
+
+double offered_before(ArrivalCursor cursor, double time) {
+  while (cursor.time() <= time) cursor.advance();
+  return cursor.passed();
+}
+
+TEST_CASE("regular arrivals add up to the integral of the rate, in batches too") {
+  const RateSchedule schedule({{0, 50}, {10, 0}, {20, 0.25}, {40, 7000}});
+  const ArrivalCursor cursor(schedule, Arrivals::regular, Random(1), 4, lasting(50, GENERATE(1, 64, 100000)));
+  CHECK(offered_before(cursor, 20) == 6 * 50);
+  CHECK(offered_before(cursor, 40) == 300 + 5);
+  CHECK(offered_before(cursor, 50) == 305 + 70000);
+}
+
+TEST_CASE("a new schedule changes only the arrivals to come") {
+  // The cursor has already looked past the silence, to the record at 100 s.
+  ArrivalCursor cursor(RateSchedule({{0, 10}, {5, 0}, {100, 1}}), Arrivals::regular, Random(1), 0, lasting(200, 1));
+  ArrivalCursor behind = cursor;
+  while (cursor.time() < 20) cursor.advance();
+  cursor.reschedule(RateSchedule(3), 20);
+  behind.reschedule(RateSchedule(3), 20);
+  CHECK(offered_before(cursor, 30) == 50 + 30);
+  CHECK(offered_before(behind, 30) == 50 + 30);
+}
+
+TEST_CASE("Poisson counts have a variance equal to their mean, in batches too") {
+  const Experiment experiment = lasting(1000, GENERATE(1, 5));
+  constexpr int runs = 400;
+  double sum = 0;
+  double squares = 0;
+  for (int seed = 0; seed < runs; ++seed) {
+    const double count = offered_before({RateSchedule(100), Arrivals::poisson, Random(seed, "test"), 0, experiment}, 5);
+    sum += count;
+    squares += count * count;
+  }
+  CHECK(sum / runs == Approx(500).epsilon(0.015));
+  CHECK(squares / runs - std::pow(sum / runs, 2) == Approx(500).epsilon(0.25));
+}
+
+TEST_CASE("a long store gives back every record in order, at nearly its own time") {
+  constexpr int records = 100000;
+  const auto offered = [](double record) { return record * record / records; };
+  ParcelStore store;
+  for (int record = 0; record < records; ++record) store.push({.offered = offered(record)});
+  double worst = 0;
+  for (int record = 0; record < records; ++record) {
+    worst = std::max(worst, std::abs(store.take(1).offered - offered(record)));
+  }
+  CHECK(store.empty());
+  CHECK(worst < 1e-5 * offered(records));
+}
+
+TEST_CASE("a dealer keeps every replica within a record of its share") {
+  const Replicas replicas{{.share = 0.55}, {.share = 0.3}, {.share = 0.149}, {.share = 0.001}};
+  Dealer dealer(replicas, GENERATE(0, 1, 7));
+  std::vector<double> dealt(replicas.size());
+  double worst = 0;
+  for (int total = 1; total <= 3000; ++total) {
+    ++dealt[dealer.next()];
+    dealer.dealt(1);
+    for (int i = 0; i < count_of(replicas); ++i)
+      worst = std::max(worst, std::abs(dealt[i] - total * replicas[i].share));
+  }
+  CHECK(worst < 1.5);
+}
+
+TEST_CASE("a run of hours gets a warning, unless batches shorten it") {
+  const Graph graph{.operators = {{.id = "in", .rate = RateSchedule(1e6), .selectivity = 2}, {.id = "out"}},
+                    .edges = {{.from = 0, .to = 1}}};
+  Experiment experiment = lasting(86400, 1);
+  experiment.applications.push_back({.graph = std::make_shared<Graph>(graph), .submit = 43200});
+  // Each offered record is served once, and its two results each hop and are served.
+  CHECK(parcel_steps(experiment) == Approx(5 * 1e6 * 43200));
+  CHECK_THAT(long_run_warning(experiment).value_or(""), has_text("records.batch"));
+  experiment.records.batch = 1000;
+  CHECK(!long_run_warning(experiment));
+}
+
+}  // namespace
+}  // namespace mscsim::records

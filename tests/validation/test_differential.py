@@ -1,0 +1,22 @@
+"""The fluid fidelity against the records one, on the first seeds of the random experiments."""
+import importlib
+import statistics
+
+import pytest
+
+
+@pytest.fixture
+def differential(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "validation")
+    return importlib.import_module("differential")
+
+
+def test_throughput_agrees_within_3_percent_in_overload(differential):
+    assert max(map(abs, differential.throughput_errors(range(12), 150))) < 0.03
+
+
+def test_mean_latency_agrees_below_80_percent_utilization(differential):
+    sizes = [abs(error) for error in differential.latency_errors(range(24), 100)]
+    assert statistics.median(sizes) < 0.05
+    assert sum(size < 0.15 for size in sizes) >= 0.85 * len(sizes)
+    assert max(sizes) < 0.4

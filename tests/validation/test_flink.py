@@ -1,0 +1,35 @@
+"""mscsim, calibrated from real Flink at low load, against the recordings of the runs that it has not seen."""
+import importlib
+
+import pytest
+from pytest import approx
+
+
+@pytest.fixture
+def prediction(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "validation")
+    return importlib.import_module("prediction")
+
+
+@pytest.fixture
+def measured(root):
+    return root / "validation" / "measured"
+
+
+def test_calibration_finds_what_the_steps_were_set_to_burn(prediction, measured):
+    calibration = prediction.calibrate(measured)
+    for kind, (burn_ms, selectivity) in importlib.import_module("scenarios").STEPS.items():
+        assert burn_ms < 1000 * calibration.cost_s[kind] < burn_ms + 0.05
+        assert calibration.selectivity[kind] == selectivity
+
+
+def test_throughput_is_within_10_percent_of_flink(prediction, measured):
+    rows = prediction.throughputs(measured, prediction.calibrate(measured))
+    assert [row.scenario for row in rows] == ["chain", "branch", "branch", "compete", "compete"]
+    for row in rows:
+        assert row.predicted == approx({"fluid": row.measured, "records": row.measured}, rel=0.10)
+
+
+def test_catch_up_time_is_within_15_percent_of_flink(prediction, measured):
+    row = prediction.catch_up(prediction.burst_latencies(measured, prediction.calibrate(measured)))
+    assert row.predicted == approx({"fluid": row.measured, "records": row.measured}, rel=0.15)

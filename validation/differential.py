@@ -1,0 +1,51 @@
+"""Runs seeded random experiments at both fidelities, and prints how far fluid is from records."""
+from __future__ import annotations
+
+import argparse
+from typing import Any, Iterator
+
+import numpy as np
+
+from random_experiments import random_experiment
+from simulator import simulate
+
+
+def both_results(experiment: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    """Each application's results at fluid and at records fidelity."""
+    fluid, records = (simulate({**experiment, "fidelity": fidelity}).summary["applications"]
+                      for fidelity in ("fluid", "records"))
+    return ((fluid[name], records[name]) for name in records)
+
+
+def latency_errors(seeds: range, duration: float) -> list[float]:
+    """Of each application's mean latency, with every node and link below 80 % utilisation."""
+    return [fluid["latency_mean_s"] / records["latency_mean_s"] - 1
+            for seed in seeds for fluid, records in both_results(random_experiment(seed, duration))]
+
+
+def throughput_errors(seeds: range, duration: float) -> list[float]:
+    """Of the records that each sink processed, with the sources raised into overload."""
+    return [fluid["sinks"][sink] / count - 1
+            for seed in seeds for fluid, records in both_results(random_experiment(seed, duration, True))
+            for sink, count in records["sinks"].items()]
+
+
+def table_row(name: str, errors: list[float], limit: float) -> str:
+    sizes = 100 * np.abs(errors)
+    return (f"| {name} | {len(errors)} | {100 * np.mean(errors):+.1f} % | {np.median(sizes):.1f} % | "
+            f"{np.quantile(sizes, 0.9):.1f} % | {sizes.max():.1f} % | {np.mean(sizes <= limit):.0%} within {limit} % |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=100, help="from 0; the formula was fitted on 1000 to 1259")
+    parser.add_argument("--duration", type=float, default=200, help="simulated seconds")
+    arguments = parser.parse_args()
+    seeds = range(arguments.seeds)
+    print("| Measure | Cases | Mean error | Median size | 90th percentile | Worst | Share |\n|---|--:|--:|--:|--:|--:|--:|")
+    print(table_row("Sink throughput, overloaded", throughput_errors(seeds, arguments.duration), 3), flush=True)
+    print(table_row("Mean latency, below 80 %", latency_errors(seeds, arguments.duration), 15))
+
+
+if __name__ == "__main__":
+    main()
