@@ -40,15 +40,17 @@ void append_json_list(std::string& line, std::string_view key, const Items& item
 
 }  // namespace
 
-ResultWriter::File::File(std::string path, std::string_view header)
-    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "w"), std::fclose), pending_(header) {
+ResultWriter::File::File(const ResultFolder* folder, const std::string& name, std::string_view header)
+    : path_(folder == nullptr ? name : folder->file(name)), file_(nullptr, std::fclose), pending_(header) {
+  if (folder == nullptr) return;
+  file_.reset(std::fopen(path_.c_str(), "w"));
   if (!file_) cannot_write(path_);
   std::setvbuf(file_.get(), nullptr, _IONBF, 0);
 }
 
 void ResultWriter::File::end_line() {
   pending_ += '\n';
-  if (pending_.size() >= write_size) flush();
+  if (file_ && pending_.size() >= write_size) flush();
 }
 
 void ResultWriter::File::flush() {
@@ -57,21 +59,27 @@ void ResultWriter::File::flush() {
 }
 
 void ResultWriter::File::close() {
+  if (!file_) return;
   flush();
   if (std::fclose(file_.release()) != 0) cannot_write(path_);
 }
 
 ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder& folder)
+    : ResultWriter(experiment, &folder) {}
+
+ResultWriter::ResultWriter(const Experiment& experiment) : ResultWriter(experiment, nullptr) {}
+
+ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder* folder)
     : platform_(experiment.platform),
       layout_(experiment),
-      decisions_(folder.file("decisions.csv"),
+      decisions_(folder, "decisions.csv",
                  "time_s,kind,application,operator,trigger,detail,cost_current,cost_new,cost_migration,"
                  "estimated_pause_s,pause_s,estimated_bytes,bytes\n"),
-      deployments_(folder.file("deployment.jsonl"), ""),
-      predictions_(folder.file("accuracy.csv"), "time_s,application,dimension,predicted,actual\n") {
+      deployments_(folder, "deployment.jsonl", ""),
+      predictions_(folder, "accuracy.csv", "time_s,application,dimension,predicted,actual\n") {
   const auto open = [&](Series series, const std::string& subject) {
     series_[static_cast<int>(series)] =
-        std::make_unique<File>(folder.file(subject + "s.csv"), "time_s," + subject + ",metric,value\n");
+        std::make_unique<File>(folder, subject + "s.csv", "time_s," + subject + ",metric,value\n");
   };
   open(Series::application, "application");
   open(Series::site, "site");
@@ -135,6 +143,16 @@ void ResultWriter::predicted(const Prediction& prediction) {
   append_cell(line, prediction.predicted);
   append_cell(line, prediction.actual);
   predictions_.end_line();
+}
+
+std::string_view ResultWriter::text_of(std::string_view name) const {
+  for (const auto& file : series_) {
+    if (file && file->path() == name) return file->pending();
+  }
+  for (const File* file : {&decisions_, &deployments_, &predictions_}) {
+    if (file->path() == name) return file->pending();
+  }
+  return {};
 }
 
 void ResultWriter::close() {

@@ -16,6 +16,11 @@ namespace mscsim {
 class ResultWriter : public ResultSink {
  public:
   ResultWriter(const Experiment& experiment, const ResultFolder& folder);
+  /// Keeps the files in memory instead, for `text_of`.
+  explicit ResultWriter(const Experiment& experiment);
+
+  /// What a writer without a folder has written to the file of that name.
+  [[nodiscard]] std::string_view text_of(std::string_view name) const;
 
   [[nodiscard]] bool wants_details() const override { return true; }
   void sample(Series series, double time, std::string_view subject, std::string_view metric, double value) override;
@@ -28,9 +33,13 @@ class ResultWriter : public ResultSink {
   std::function<void(const std::string&)> on_warning;
 
  private:
+  ResultWriter(const Experiment& experiment, const ResultFolder* folder);
+
   class File {
    public:
-    File(std::string path, std::string_view header);
+    File(const ResultFolder* folder, const std::string& name, std::string_view header);
+    [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] std::string_view pending() const { return pending_; }
     std::string& line() { return pending_; }
     void end_line();
     void close();
