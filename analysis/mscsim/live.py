@@ -1,0 +1,197 @@
+"""Steer a live simulation from Python: `Session` wraps the REST API, and `Environment` gives it Gymnasium's shape."""
+from __future__ import annotations
+
+import http.client
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import weakref
+from pathlib import Path
+from typing import IO, Any, Iterable, Mapping, Sequence
+from urllib.parse import quote, urlsplit
+
+Json = dict[str, Any]
+
+# The server hangs up after 30 idle seconds. A step must never be sent twice, so reconnect early instead of retrying.
+_LONGEST_IDLE_S = 10
+
+
+class SessionError(Exception):
+    """The server refused a request, which then changed nothing; or it did not start, and `status` is None."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def _find_program() -> str:
+    built = Path(__file__).resolve().parents[2] / "build" / "mscsim"
+    program = os.environ.get("MSCSIM_BINARY") or (str(built) if built.exists() else shutil.which("mscsim"))
+    if not program:
+        raise SessionError("cannot find the mscsim program; put it on PATH, or set MSCSIM_BINARY")
+    return program
+
+
+def _plain(value: Any) -> Any:
+    """Policies compute with NumPy, whose numbers and arrays JSON does not know."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value.resolve())
+    raise TypeError(f"cannot send a {type(value).__name__} as JSON")
+
+
+def _end_server(process: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
+    process.kill()
+    process.communicate()
+    errors.close()
+
+
+class Session:
+    """A client of `mscsim serve`. Give the address of a running server, or get one of your own from `Session.start`."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8642/") -> None:
+        self.url = url
+        self._connection = http.client.HTTPConnection(urlsplit(url).netloc)
+        self._last_used = 0.0
+        self._end_server: Any = None
+
+    @classmethod
+    def start(cls, experiment: str | Path, settings: Mapping[str, Any] | None = None, *, seed: int | None = None,
+              timeout: float | None = None, program: str | Path | None = None) -> Session:
+        """Starts a server on a free port, which ends with the session. `settings` are those of `--set`."""
+        words = [str(program or _find_program()), "serve", "--port", "0", "--until-eof"]
+        for key, value in (settings or {}).items():
+            words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value, default=_plain)}"]
+        for flag, number in (("--seed", seed), ("--timeout", timeout)):
+            words += [] if number is None else [flag, str(number)]
+        errors = tempfile.TemporaryFile()
+        process = subprocess.Popen([*words, "--", str(experiment)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                   stderr=errors, start_new_session=True)
+        assert process.stdout
+        url = process.stdout.readline().decode().strip()
+        if not url:
+            process.wait()
+            errors.seek(0)
+            message = errors.read().decode(errors="replace").strip()
+            _end_server(process, errors)
+            raise SessionError(message)
+        session = cls(url)
+        session._end_server = weakref.finalize(session, _end_server, process, errors)
+        return session
+
+    def close(self) -> None:
+        self._connection.close()
+        if self._end_server:
+            self._end_server()
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _send(self, method: str, route: str, body: Mapping[str, Any] | str | None = None) -> bytes:
+        text = body if body is None or isinstance(body, str) else json.dumps(body, ensure_ascii=False, default=_plain)
+        if time.monotonic() - self._last_used > _LONGEST_IDLE_S:
+            self._connection.close()
+        self._last_used = float("-inf")  # If the call is interrupted, the next must not read its answer.
+        self._connection.request(method, "/api/v1/" + route, None if text is None else text.encode())
+        response = self._connection.getresponse()
+        answer = response.read()
+        self._last_used = time.monotonic()
+        if response.status != 200:
+            raise SessionError(json.loads(answer)["error"], response.status)
+        return answer
+
+    def call(self, method: str, route: str, body: Mapping[str, Any] | str | None = None) -> Json:
+        """Any route that answers in JSON, named without /api/v1/."""
+        return json.loads(self._send(method, route, body))
+
+    def setup(self) -> Json:
+        return self.call("GET", "setup")
+
+    def metrics(self) -> Json:
+        return self.call("GET", "metrics")
+
+    def summary(self) -> Json:
+        return self.call("GET", "summary")
+
+    def step(self, actions: Iterable[Json] = (), *, seconds: float | str | None = None,
+             until: float | str | None = None) -> Json:
+        """Applies events, advances time (by one monitor period, by default), and returns the metrics."""
+        return self.call("POST", "step", {"actions": list(actions), "seconds": seconds, "until": until})
+
+    def apply(self, event: Json) -> Json:
+        return self.call("POST", "events", event)
+
+    def submit(self, application: Json) -> Json:
+        return self.call("POST", "applications", application)
+
+    def stop(self, name: str) -> Json:
+        return self.call("DELETE", "applications/" + quote(name, safe=""))
+
+    def preview(self, application: Json, algorithm: str = "") -> Json:
+        return self.call("POST", "preview?algorithm=" + quote(algorithm, safe=""), application)
+
+    def reset(self, seed: int | None = None) -> Json:
+        return self.call("POST", "reset", {"seed": seed})
+
+    def export(self) -> str:
+        """The YAML of an experiment that replays this session."""
+        return self._send("GET", "experiment").decode()
+
+
+class Environment:
+    """An experiment whose adaptation policy is yours, with Gymnasium's `reset` and `step`.
+
+    An observation is the session's metrics, and an action is an event, a list of them, or None. The reward is minus the
+    growth, over the step, of the totals that `costs` names, each times its weight.
+    """
+
+    DEFAULT_COSTS = {"sla_violation_s": 1.0, "node_seconds": 0.05}
+
+    def __init__(self, experiment: str | Path | Session, settings: Mapping[str, Any] | None = None, *,
+                 period: float | str | None = None, costs: Mapping[str, float] | None = None) -> None:
+        """Given a file, it starts a server with the built-in policy off. `period` is the length of a step."""
+        if isinstance(experiment, Session):
+            if settings:
+                raise ValueError("a running session takes no settings; give them to 'mscsim serve' with --set")
+            self.session = experiment
+        else:
+            self.session = Session.start(experiment, {"controller.adaptation": "none", **(settings or {})})
+        self.period = period
+        self.costs = dict(self.DEFAULT_COSTS if costs is None else costs)
+        self._spent: float | None = None
+
+    def _cost(self, observation: Json) -> float:
+        totals = observation["totals"]
+        if unknown := self.costs.keys() - totals.keys():
+            raise ValueError(f"there is no total called {min(unknown)!r}; choose from {', '.join(totals)}")
+        return sum(weight * (totals[name] or 0) for name, weight in self.costs.items())
+
+    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Json, Json]:
+        """Returns the observation at time 0, and the session's setup. Without a seed, the last one is used again."""
+        observation = self.session.reset(seed)
+        self._spent = self._cost(observation)
+        return observation, self.session.setup()
+
+    def step(self, action: Json | Sequence[Json] | None = None) -> tuple[Json, float, bool, bool, Json]:
+        """Returns the observation, the reward, `terminated` (never), `truncated` (time is up), and the decisions."""
+        if self._spent is None:
+            raise RuntimeError("call reset() before step()")
+        observation = self.session.step([action] if isinstance(action, dict) else action or (), seconds=self.period)
+        before, self._spent = self._spent, self._cost(observation)
+        return observation, before - self._spent, False, observation["ended"], {"decisions": observation["decisions"]}
+
+    def close(self) -> None:
+        self.session.close()
+
+    def __enter__(self) -> Environment:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

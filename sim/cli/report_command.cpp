@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "cli/command.hpp"
+#include "io/text/text_file.hpp"
+#include "model/error.hpp"
+#include "serve/report.hpp"
+
+namespace mscsim {
+namespace {
+
+struct ReportArguments {
+  std::string folder;
+  std::string out;
+};
+
+int write_report(const ReportArguments& arguments) {
+  const auto holds = [&](const char* name) { return access((arguments.folder + "/" + name).c_str(), F_OK) == 0; };
+  if (!holds("summary.json")) {
+    throw InputError(Location::in(arguments.folder),
+                     "there are no results here; give the --out folder of 'mscsim run' or 'mscsim sweep'");
+  }
+  const std::string path = arguments.out.empty() ? resolve_path(arguments.folder, "report.html") : arguments.out;
+  write_text_file(path, report_of_run(arguments.folder));
+  fmt::print("{}\n", path);
+  return 0;
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto arguments = std::make_shared<ReportArguments>();
+  return {"report",
+          "Write the dashboard of a run or a sweep, as one HTML file that works offline",
+          {{"DIR", "A folder of results", &arguments->folder, true},
+           {"--out", "The file to write; DIR/report.html by default", &arguments->out}},
+          [arguments] { return write_report(*arguments); }};
+}
+
+}  // namespace mscsim

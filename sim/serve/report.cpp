@@ -1,0 +1,63 @@
+#include "serve/report.hpp"
+
+#include <fstream>
+#include <sstream>
+
+#include "io/results/summary_fields.hpp"
+#include "io/text/document.hpp"
+#include "io/text/text_file.hpp"
+#include "serve/json_writer.hpp"
+#include "serve/page.hpp"
+#include "serve/recorder.hpp"
+#include "serve/setup.hpp"
+#include "serve/thinning.hpp"
+#include "study/load.hpp"
+
+namespace mscsim {
+namespace {
+
+/// A browser reads this much of a time series in about a second.
+constexpr std::streamoff most_series_bytes = 30'000'000;
+constexpr std::size_t most_series_rows = 600'000;
+constexpr std::size_t series_files = 3;
+
+std::string read_summary(const std::string& path) {
+  Documents documents;
+  const Node summary = documents.load(path);
+  if (!summary["totals"].is_map() || !summary["applications"].is_map()) {
+    summary.fail("this is not the summary of a run; give the folder that 'mscsim run' wrote");
+  }
+  if (summary["version"].text() != std::to_string(results_version)) {
+    summary["version"].fail("these results are from a later version of mscsim; report them with that one");
+  }
+  return to_json(summary);
+}
+
+}  // namespace
+
+std::string report_of_run(const std::string& folder) {
+  JsonWriter json;
+  json.text("kind", "run").json("summary", read_summary(folder + "/summary.json"));
+  // The run may have used algorithms that only the program that made it has registered.
+  const Experiment experiment =
+      read_experiment(folder + "/experiment.yaml", {}, {.describe_xml = read_context().describe_xml});
+  json.json("setup", setup_to_json(experiment)).object("files");
+  bool thinned = false;
+  for (std::size_t index = 0; index < dashboard_files.size(); ++index) {
+    const std::string_view name = dashboard_files[index];
+    const std::string path = folder + "/" + std::string(name);
+    std::ifstream file(path, std::ios::binary | std::ios::ate);
+    if (!file) throw InputError(Location::in(path), "cannot read this file of results; run the experiment again");
+    if (index < series_files && file.tellg() > most_series_bytes) {
+      json.text(name, thin_series(file, path, experiment.duration, most_series_rows));
+      thinned = true;
+    } else {
+      std::ostringstream text;
+      text << file.seekg(0).rdbuf();
+      json.text(name, text.view());
+    }
+  }
+  return report_page(json.end().flag("thinned", thinned).finish());
+}
+
+}  // namespace mscsim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace mscsim {
+
+/// The dashboard of the run whose results are in `folder`, as one HTML file. Throws InputError.
+std::string report_of_run(const std::string& folder);
+
+}  // namespace mscsim

@@ -1,0 +1,65 @@
+'use strict';
+
+/** What matters first: whether SLAs were met, what it cost, what held records back, and what adapting took. */
+class Verdict {
+  element = html('div', {class: 'verdict'});
+
+  draw({run}) {
+    if (this.drawn === run.summary) return;
+    this.drawn = run.summary;
+    const tiles = [['SLAs', Verdict.slas], ['Cost', Verdict.cost], ['Bottleneck', Verdict.bottleneck], ['Adaptation', Verdict.adaptation]];
+    setChildren(this.element, tiles.map(([title, describe]) => {
+      const [tone, headline, ...details] = describe(run);
+      const detail = details.filter(Boolean).join(' · ');
+      return html('section', {class: `card tile ${tone}`, 'data-tile': title},
+        html('h2', {}, title), html('strong', {title: headline}, headline), html('p', {title: detail}, detail));
+    }));
+  }
+
+  static slas(run) {
+    const apps = run.submitted();
+    const promised = apps.filter(app => app.results.has_sla);
+    const broken = promised.filter(app => app.results.sla_violation_s > 1e-9)
+      .sort((a, b) => b.results.sla_violation_s - a.results.sla_violation_s);
+    const unstarted = apps.filter(app => app.results.status === 'never_started').length;
+    const {lost_records: lost, latency_p99_max_s: p99} = run.summary.totals;
+    const others = [unstarted > 0 && `${format.whole(unstarted)} not started`, lost >= 0.5 && `${format.number(lost)} records lost`];
+    if (broken.length === 0) {
+      const headline = promised.length === 0 ? 'None stated' : promised.length === 1 ? 'Met' : `All ${format.whole(promised.length)} met`;
+      return [others.some(Boolean) ? 'warn' : promised.length ? 'good' : 'quiet', headline, ...others,
+        format.count(apps.length, 'application'), p99 !== null && `worst p99 latency ${format.seconds(p99)}`];
+    }
+    const {warmup_s: warmup} = run.setup;
+    const span = (from, to) => Math.max(0, Math.min(to, run.end) - Math.max(from, warmup));
+    const outside = sum(broken, app => app.results.sla_violation_s);
+    const onlyWaits = outside <= sum(broken, app => span(app.submit, Math.min(app.start, app.stop))) * (1 + 1e-6);
+    return [onlyWaits && !unstarted ? 'warn' : 'bad', `${format.whole(broken.length)} of ${format.whole(promised.length)} broken`, ...others,
+      onlyWaits ? 'only by waiting to start' : `for ${format.percent(outside / sum(promised, app => span(app.submit, app.stop)))} of the time`,
+      `longest: ${broken[0].name}, ${format.seconds(broken[0].results.sla_violation_s)}`];
+  }
+
+  static cost({summary: {totals}}) {
+    const saved = 1 - totals.work / totals.work_unmerged;
+    return ['plain', `${format.number(totals.node_seconds / 3600)} node-hours`,
+      `${format.count(totals.nodes_peak, 'node')} at the peak`, `${format.bytes(totals.wan_bytes)} between sites`,
+      totals.money > 0 && `price ${format.number(totals.money)}`, totals.energy_j > 0 && format.energy(totals.energy_j),
+      saved > 0.001 && `sharing saved ${format.percent(saved)} of the work`];
+  }
+
+  static bottleneck(run) {
+    const [first, second] = run.summary.bottlenecks;
+    const keptOut = run.submitted().find(app => app.results.obstacle);
+    if (!first) return keptOut ? ['warn', 'Admission', `${keptOut.name}: ${keptOut.results.obstacle}`] : ['good', 'None', 'No node or link held records back'];
+    return ['warn', `${first.kind === 'node' ? 'Node' : 'Link'} ${format.link(first.name)}`,
+      `saturated for ${format.seconds(first.saturated_s)}, ${format.percent(first.saturated_s / run.end)} of the run`,
+      second && `then ${format.link(second.name)}, ${format.seconds(second.saturated_s)}`];
+  }
+
+  static adaptation({summary: {totals}, setup}) {
+    const policy = setup.controller.adaptation;
+    return ['plain', format.count(totals.migrations, 'migration'),
+      policy === 'none' ? 'no policy' : `${policy} policy: ${format.whole(totals.adaptations)} taken, ${format.whole(totals.adaptations_declined)} declined`,
+      totals.migration_bytes > 0 && `${format.bytes(totals.migration_bytes)} of state`,
+      totals.restarts > 0 && `${format.count(totals.restarts, 'restart')} after failures`];
+  }
+}
