@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <ctime>
-#include <map>
 
 #include "placement/algorithms.hpp"
 #include "support/placement_problems.hpp"
@@ -62,45 +61,43 @@ void speed() {
   fmt::print("auto       1000 operators, 100 sites: {:.2f} s, {} plans\n", large.seconds, large.placement.examined);
 }
 
-/// Geometric means over several workflows of one size: cost over the best that any run found, and time.
-void compare(int operators, int sites, int workflows, const std::vector<std::int64_t>& budgets, auto print) {
-  struct Mean {
+/// For each algorithm: the geometric mean of its cost over the best that any found, and its mean time.
+void compare(int operators, int sites, int workflows) {
+  struct Outcome {
     double log_ratio = 0;
     double seconds = 0;
+    int solved = 0;
     int proven = 0;
   };
   const auto names = placement_algorithms().names();
-  std::map<std::pair<std::string, std::int64_t>, Mean> means;
+  std::vector<Outcome> outcomes(names.size());
   for (int seed = 1; seed <= workflows; ++seed) {
-    const Sandbox box = random_workflow(operators, sites, seed);
+    const Sandbox box = random_workflow(operators, sites, seed, 1.15);
+    std::vector<Timed> runs;
     double best = infinity;
-    for (const std::string& name : names) {
-      for (const std::int64_t budget : budgets) {
-        const Timed run = timed(name, box, {.budget = budget});
-        best = std::min(best, run.placement.cost);
-        Mean& mean = means[{name, budget}];
-        mean.log_ratio += std::log(run.placement.cost) / workflows;
-        mean.seconds += run.seconds / workflows;
-        mean.proven += run.placement.proven ? 1 : 0;
-      }
+    for (const std::string& name : names) best = std::min(best, runs.emplace_back(timed(name, box)).placement.cost);
+    for (int a = 0; a < count_of(names); ++a) {
+      outcomes[a].seconds += runs[a].seconds / workflows;
+      if (runs[a].placement.cost == infinity) continue;
+      outcomes[a].log_ratio += std::log(runs[a].placement.cost / best);
+      outcomes[a].proven += runs[a].placement.proven ? 1 : 0;
+      ++outcomes[a].solved;
     }
-    for (auto& entry : means) entry.second.log_ratio -= std::log(best) / workflows;
   }
-  for (const std::string& name : names) {
-    for (const std::int64_t budget : budgets) {
-      const Mean& mean = means[{name, budget}];
-      print(name, std::exp(mean.log_ratio), mean.seconds, mean.proven);
-    }
+  fmt::print("{} operators, {} sites, {} workflows\n", operators, sites, workflows);
+  for (int a = 0; a < count_of(names); ++a) {
+    const auto [log_ratio, seconds, solved, proven] = outcomes[a];
+    if (solved == 0) continue;
+    fmt::print("  {:<15}{:>7.3f} of the best {:>10.3f} ms  {} solved, {} proven\n", names[a],
+               std::exp(log_ratio / solved), seconds * 1e3, solved, proven);
   }
 }
 
 void quality() {
-  for (const auto& [operators, sites, workflows] : {std::tuple(12, 3, 10), {24, 4, 5}, {80, 8, 3}, {1000, 100, 1}}) {
-    fmt::print("{} operators, {} sites, {} workflows\n", operators, sites, workflows);
-    compare(operators, sites, workflows, {0}, [](const std::string& name, double ratio, double seconds, int proven) {
-      fmt::print("  {:<15}{:>7.3f} of the best {:>10.3f} ms  {} proven\n", name, ratio, seconds * 1e3, proven);
-    });
-  }
+  compare(14, 4, 10);
+  compare(24, 4, 3);
+  compare(80, 8, 2);
+  compare(1000, 100, 1);
 }
 
 }  // namespace

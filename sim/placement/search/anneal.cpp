@@ -11,7 +11,8 @@ class Annealer {
   Annealer(Search& search, Plan& plan, Random random)
       : search_(search), space_(search.space()), plan_(plan), random_(random), marked_(space_.free) {}
 
-  void run() {
+  /// Returns the best score of this walk.
+  Score run() {
     constexpr double hot = 0.5;
     constexpr double cold = 0.04;
     const std::int64_t steps = search_.left();
@@ -32,6 +33,7 @@ class Annealer {
       }
       penalty_ *= std::pow(2.0, (balance > 0 ? 80.0 : -80.0) / std::max(stages, 80));
     }
+    return best_;
   }
 
  private:
@@ -157,6 +159,7 @@ class Annealer {
   bool accept(double leeway) {
     const Score score = plan_.score();
     search_.offer(plan_, score);
+    best_ = std::min(best_, score);
     if (energy(score) > energy_ + leeway) return false;
     settle(score);
     return true;
@@ -171,6 +174,7 @@ class Annealer {
   double strain_price_ = 0;
   double violation_ = 0;
   double energy_ = 0;
+  Score best_;
   std::vector<std::pair<int, int>> piece_;  ///< Blocks on the move, with the choices that they leave.
   std::vector<std::int64_t> marked_;
   std::int64_t mark_ = 0;
@@ -183,11 +187,21 @@ void anneal(Search& search) {
   const Choices start = search.best();
   const auto steps = static_cast<double>(search.left());
   // Past some length, several short walks do better than one long one.
-  const int runs = static_cast<int>(std::clamp(steps / (2000.0 * space.free), 1.0, 64.0));
-  search.in_parallel(std::vector(runs, std::floor(steps / runs)), [&](int run, Search& part, Plan& plan) {
-    plan.become(start);
-    Annealer(part, plan, Random(search.seed(), "anneal", run)).run();
-  });
+  const int runs = static_cast<int>(std::clamp(steps / (1000.0 * space.free), 1.0, 256.0));
+  std::vector<Score> outcomes(runs);
+  const auto reached_best = [&](const Score& outcome) {
+    return outcome.feasible() && outcome.cost <= search.score().cost * (1 + 1e-8);
+  };
+  constexpr int walks_at_once = 4;
+  constexpr int agreeing_walks = 3;
+  for (int first = 0; first < runs && std::ranges::count_if(outcomes, reached_best) < agreeing_walks;
+       first += walks_at_once) {
+    const std::vector sizes(std::min(walks_at_once, runs - first), std::floor(steps / runs));
+    search.in_parallel(sizes, [&](int walk, Search& part, Plan& plan) {
+      plan.become(start);
+      outcomes[first + walk] = Annealer(part, plan, Random(search.seed(), "anneal", first + walk)).run();
+    });
+  }
 }
 
 }  // namespace mscsim::placing

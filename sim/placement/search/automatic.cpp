@@ -8,6 +8,16 @@ namespace {
 /// Beyond this, a complete search finishes too rarely to be worth trying.
 constexpr int most_blocks_to_prove = 25;
 
+/// Grows with the problem up to about a second's work. A move costs more where blocks have many flows, as the replicas
+/// of split operators do.
+double suitable_budget(const Space& space) {
+  const double blocks = space.free;
+  double arcs = 0;
+  for (int b = 0; b < space.free; ++b) arcs += count_of(space.arcs[b]);
+  const double effort = std::max(1.0, arcs / blocks / 3) * (space.flows_interact ? 2 : 1);
+  return std::max(2e3, std::min(std::min(20 * blocks, 200.0) * blocks * blocks, 2e6) / effort);
+}
+
 class DepthFirst {
  public:
   DepthFirst(Search& search, std::int64_t candidates)
@@ -57,8 +67,7 @@ class DepthFirst {
 
 bool automatic(Search& search) {
   const Space& space = search.space();
-  const double blocks = space.free;
-  search.default_budget(std::clamp(std::min(20 * blocks, 200.0) * blocks * blocks, 2e3, 2e6));
+  search.default_budget(suitable_budget(space));
   if (space.free <= most_blocks_to_prove) {
     const std::int64_t half = std::max<std::int64_t>(search.left() / 2, space.choices);
     if (DepthFirst(search, half).descend(0)) return true;

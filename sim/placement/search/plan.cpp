@@ -23,7 +23,7 @@ Plan::Plan(const Space& space)
       choices_(space.blocks.size(), none),
       sites_(space.problem.sites.size()),
       engines_(space.limited ? space.choices : 0),
-      limits_(space.problem.latency_limits.size()),
+      limits_(space.timed ? space.problem.latency_limits.size() : 0),
       traffic_(space.narrow ? space.problem.channel_bandwidth.size() : 0) {
   if (space.part_weights.size() > 1) {
     users_.resize(sites_.size() + traffic_.size());

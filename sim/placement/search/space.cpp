@@ -5,6 +5,22 @@
 namespace mscsim::placing {
 namespace {
 
+/// The most that a plan could ask of one channel or choice.
+struct AllUnits {
+  double bytes = 0;
+  double replicas = 0;
+  double memory = 0;
+
+  explicit AllUnits(const PlacementProblem& problem) {
+    const double overhead = std::ranges::max_element(problem.platform->engines, {}, &Engine::memory)->memory;
+    for (const PlacementFlow& flow : problem.flows) bytes += flow.bytes;
+    for (const PlacementUnit& unit : problem.units) {
+      replicas += unit.replicas;
+      memory += unit.memory + unit.replicas * overhead;
+    }
+  }
+};
+
 double priced(const Space& space, const ByDimension& costs) {
   return std::inner_product(costs.values.begin(), costs.values.end(), space.prices.values.begin(), 0.0);
 }
@@ -187,25 +203,26 @@ void index_latency_limits(Space& space) {
       seconds += visits * slowest;
     }
     longest = std::max(longest, seconds);
+    space.timed = space.timed || seconds > limit.seconds;
   }
   space.unit_terms = {count_of(problem.units), unit_terms};
   space.flow_terms = {count_of(problem.flows), flow_terms};
   space.latency_grid = Grid(longest);
 }
 
-void find_what_binds(Space& space, double bytes) {
+void find_what_binds(Space& space, const AllUnits& totals) {
   const PlacementProblem& problem = space.problem;
   const Platform& platform = *problem.platform;
-  space.limited = std::ranges::any_of(
-      problem.choices, [](const Choice& choice) { return std::min(choice.free_slots, choice.free_memory) < infinity; });
+  space.limited = std::ranges::any_of(problem.choices, [&](const Choice& choice) {
+    return choice.free_slots < totals.replicas || choice.free_memory < totals.memory;
+  });
+  if (!problem.latency_limits.empty()) index_latency_limits(space);
   for (int c = 0; c < count_of(problem.channel_bandwidth) && !space.narrow; ++c) {
-    space.narrow = bytes + problem.channel_traffic[c] > problem.channel_bandwidth[c];
+    space.narrow = totals.bytes + problem.channel_traffic[c] > problem.channel_bandwidth[c];
   }
-  space.flows_interact = space.narrow || !problem.latency_limits.empty() ||
-                         (platform.broker.cost > 0 && platform.engines.size() > 1) ||
+  space.flows_interact = space.narrow || space.timed || (platform.broker.cost > 0 && platform.engines.size() > 1) ||
                          !std::ranges::all_of(platform.topology.routes, &Route::exists);
   if (space.flows_interact) space.flows = space.flows_by_block();
-  if (!problem.latency_limits.empty()) index_latency_limits(space);
   if (!space.narrow && !problem.may_overload) return;
   // Parts are bits of a word. Beyond 64 they share bits, and so each other's bottlenecks.
   const PlacementParts parts = connected_parts(problem);
@@ -216,11 +233,10 @@ void find_what_binds(Space& space, double bytes) {
 }
 
 /// Sizes each grid by the most that its terms can add up to, and rounds the tables.
-void lay_grids(Space& space, double bytes) {
+void lay_grids(Space& space, const AllUnits& totals) {
   const PlacementProblem& problem = space.problem;
   double cost = 0;
   double load = 0;
-  double memory = 0;
   for (int b = 0; b < count_of(space.blocks); ++b) {
     double dearest = 0;
     double heaviest = 0;
@@ -241,13 +257,10 @@ void lay_grids(Space& space, double bytes) {
   }
   for (const auto& price : space.site_prices)
     cost += price.node * (1 + load / problem.node_capacity) + price.load * load;
-  for (const PlacementUnit& unit : problem.units) {
-    for (const Engine& engine : problem.platform->engines) memory += unit.memory + unit.replicas * engine.memory;
-  }
   space.cost_grid = Grid(cost);
   space.load_grid = Grid(load);
-  space.memory_grid = Grid(memory);
-  space.byte_grid = Grid(bytes);
+  space.memory_grid = Grid(totals.memory);
+  space.byte_grid = Grid(totals.bytes);
   for (double& term : space.own_costs) term = space.cost_grid(term);
   for (double& term : space.loads) term = space.load_grid(term);
 }
@@ -258,15 +271,14 @@ Grid::Grid(double largest_sum) : shift_(largest_sum > 0 ? std::ldexp(1.5, std::i
 
 Space::Space(const PlacementProblem& problem) : problem(problem), choices(count_of(problem.choices)) {
   for (int d = 0; d < dimension_count; ++d) prices.values[d] = problem.weights.values[d] / problem.scales.values[d];
-  double bytes = 0;
-  for (const PlacementFlow& flow : problem.flows) bytes += flow.bytes;
+  const AllUnits totals(problem);
   form_blocks(*this);
   price_blocks(*this);
   price_flows(*this);
   find_homes(*this);
   break_ties(*this);
-  find_what_binds(*this, bytes);
-  lay_grids(*this, bytes);
+  find_what_binds(*this, totals);
+  lay_grids(*this, totals);
 }
 
 Lists<int> Space::flows_by_block() const {

@@ -102,6 +102,7 @@ struct Space {
 
   // What can bind in this problem; a plan tracks nothing else.
   bool limited = false;         ///< Slots or memory.
+  bool timed = false;           ///< Some latency limit.
   bool narrow = false;          ///< Some channel's bandwidth.
   bool flows_interact = false;  ///< Flows do more than cost: they load channels or sites, lack routes or count in SLAs.
   Lists<int> flows;             ///< By block, if they interact.

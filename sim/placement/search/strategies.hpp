@@ -30,7 +30,7 @@ bool greedy_ps(Search& search);
 
 /// Branch and bound if the problem is small and half the budget proves an optimum; otherwise `anneal`.
 bool automatic(Search& search);
-/// Anneals from the best plan so far, until the budget is spent.
+/// Anneals from the best plan so far, until the budget is spent or three walks have ended at the best cost.
 void anneal(Search& search);
 
 // Baselines. They keep to the constraints, and only `single_site` looks at the objective.
