@@ -8,7 +8,9 @@
 namespace mscsim {
 namespace {
 
-std::string applications_to_yaml(const std::vector<Application>& applications) {
+std::string as_file(const KeyWriter& keys) { return "version: 1" + keys.block() + "\n"; }
+
+KeyWriter write_workload(const std::vector<Application>& applications) {
   struct Shared {
     int uses = 0;
     std::string anchor;
@@ -30,7 +32,9 @@ std::string applications_to_yaml(const std::vector<Application>& applications) {
     }
     items.push_back(keys.block());
   }
-  return yaml_block_list(items);
+  KeyWriter workload;
+  workload.add("applications", yaml_block_list(items));
+  return workload;
 }
 
 std::string controller_to_yaml(ControllerSettings controller) {
@@ -66,15 +70,21 @@ std::string experiment_to_yaml(const Experiment& experiment) {
   keys.add("platform", write_platform(experiment.platform).block());
   keys.add("controller", controller_to_yaml(experiment.controller));
   keys.add("truth", truth_to_yaml(experiment.truth, names));
-  KeyWriter workload;
-  workload.add("applications", applications_to_yaml(experiment.applications));
-  keys.add("workload", workload.block());
+  keys.add("workload", write_workload(experiment.applications).block());
   std::vector<std::string> events;
   events.reserve(experiment.events.size());
   for (const Event& event : experiment.events) events.push_back(write_event(event, names));
   keys.add("events", yaml_block_list(events));
-  return "version: 1" + keys.block() + "\n";
+  return as_file(keys);
 }
+
+std::string platform_to_yaml(const Platform& platform) { return as_file(write_platform(platform)); }
+
+std::string workload_to_yaml(const std::vector<Application>& applications) {
+  return as_file(write_workload(applications));
+}
+
+std::string graph_file_to_yaml(const Graph& graph) { return as_file(GraphWriter().write(graph, true)); }
 
 std::string event_to_yaml(const Event& event, const Platform& platform) {
   return write_event(event, PlatformNames(platform));

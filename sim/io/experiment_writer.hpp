@@ -11,6 +11,11 @@ namespace mscsim {
 /// It refers only to `platform.xml_file` and `controller.model`, by the paths that those fields hold.
 std::string experiment_to_yaml(const Experiment& experiment);
 
+/// The same for the parts that can be files of their own.
+std::string platform_to_yaml(const Platform& platform);
+std::string workload_to_yaml(const std::vector<Application>& applications);
+std::string graph_file_to_yaml(const Graph& graph);
+
 /// One line of YAML each, which `parse_event` and `read_graph` read back. `yaml_to_json` makes JSON of it.
 std::string event_to_yaml(const Event& event, const Platform& platform);
 std::string graph_to_yaml(const Graph& graph);

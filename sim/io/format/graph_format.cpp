@@ -62,8 +62,9 @@ class GraphBuilder {
   void read_nested(OperatorDraft& draft) {
     if (draft.rate) draft.op.rate = read_rate(draft.rate, reading_);
     if (!draft.params) return;
-    draft.op.params =
-        draft.params.is_map() && draft.params.entries() == 0 ? "" : to_json(draft.params, KeyOrder::sorted);
+    draft.op.params = draft.params.is_map() && draft.params.entries() == 0
+                          ? ""
+                          : to_json(draft.params, KeyOrder::sorted, limits::params_bytes);
     limits::params_bytes.check(draft.op.params.size(), draft.params.where());
     limits::alias_bytes.check(reading_.params_bytes += draft.op.params.size(), draft.params.where());
   }

@@ -32,9 +32,8 @@ bool holds_names(const CsvTable& table, int column) {
 
 std::string without_provider(const std::string& region) { return region.substr(region.find(':') + 1); }
 
-PairTable::PairTable(const std::string& path, const std::string& column, const std::vector<std::string>& usual_columns,
-                     DecimalMark mark) {
-  std::string text = read_text_file(path);
+PairTable::PairTable(std::string text, const std::string& path, const std::string& column,
+                     const std::vector<std::string>& usual_columns, DecimalMark mark) {
   const Location file = Location::in(path);
   if (trim(text).starts_with('{') || path.ends_with(".yaml") || path.ends_with(".json")) {
     Documents documents;

@@ -14,8 +14,8 @@ namespace mscsim {
 class PairTable {
  public:
   /// In a table of rows, the values are in `column`, or else in the first of `usual_columns`, or the only one left.
-  PairTable(const std::string& path, const std::string& column, const std::vector<std::string>& usual_columns,
-            DecimalMark mark);
+  PairTable(std::string text, const std::string& path, const std::string& column,
+            const std::vector<std::string>& usual_columns, DecimalMark mark);
 
   /// In order of name. "EU (Paris) eu-west-3" is "eu-west-3".
   [[nodiscard]] std::vector<std::string> regions() const;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "io/experiment_writer.hpp"
 #include "io/import/foreign_job.hpp"
 #include "io/job_import.hpp"
 #include "io/limits.hpp"
@@ -68,8 +69,8 @@ std::variant<ForeignJob, Node> recognise(const std::string& text, const std::str
     not_yaml = std::current_exception();
   }
   if (root["operators"]) return flux ? reading.documents.parse(text, path) : root;
-  if (not_yaml && (text.starts_with("operators:") || text.find("\noperators:") != std::string::npos))
-    std::rethrow_exception(not_yaml);
+  const bool ours = text.starts_with("operators:") || text.find("\noperators:") != std::string::npos;
+  if (not_yaml && (ours || std::ssize(text) > limits::plan_bytes.most)) std::rethrow_exception(not_yaml);
   limits::plan_bytes.check(text.size(), Location::in(path));
   if (auto job = import_flink(root, path, reading.documents)) return std::move(*job);
   if (auto job = import_flux(root, path, reading)) return std::move(*job);
@@ -105,7 +106,7 @@ ImportedGraph import_job(const std::string& text, const std::string& path, bool 
     return {std::move(yaml), std::move(reading.warnings)};
   }
   const Graph graph = read_graph_node(std::get<Node>(found), {}, reading);
-  return {"version: 1" + GraphWriter().write(graph, true).block() + "\n", std::move(reading.warnings)};
+  return {graph_file_to_yaml(graph), std::move(reading.warnings)};
 }
 
 }  // namespace mscsim

@@ -15,17 +15,32 @@ namespace {
 
 using DotGraph = std::unique_ptr<Agraph_t, int (*)(Agraph_t*)>;
 
+/// cgraph's lexer outlives a read: it keeps the text that it did not use, and stays inside an unclosed comment,
+/// string or HTML label. This leaves it ready for the next graph.
+void reset_lexer(std::string_view text) {
+  const auto read = [](const std::string& more) { return DotGraph(agmemread(more.c_str()), agclose); };
+  while (read("")) {
+  }
+  for (const std::string& closer :
+       {std::string("*/"), std::string("\""), std::string(std::ranges::count(text, '<'), '>')}) {
+    if (read("digraph {}")) return;
+    read(closer);
+  }
+}
+
 DotGraph parse_dot(const std::string& text, const std::string& path) {
   static std::string complaints;
   complaints.clear();
   const auto previous = agseterrf([](char* message) { return complaints.append(message), 0; });
   agreadline(1);
   DotGraph graph(agmemread(text.c_str()), agclose);
+  const std::string said = complaints;
+  reset_lexer(text);
   agseterrf(previous);
   agreseterrors();
   if (graph) return graph;
   const std::string_view complaint =
-      trim(std::string_view(complaints).substr(std::min(complaints.size(), complaints.rfind("syntax error"))));
+      trim(std::string_view(said).substr(std::min(said.size(), said.rfind("syntax error"))));
   const std::size_t number = complaint.find("line ");
   const long line = number == complaint.npos ? 0 : std::strtol(complaint.data() + number + 5, nullptr, 10);
   throw InputError(Location::in(path, static_cast<int>(line)),
@@ -42,8 +57,8 @@ class DotReader {
     if (agisdirected(graph_) == 0)
       throw InputError(Location::in(job_.path()), "the graph is undirected; write 'digraph' and '->'");
     const std::string_view name = agnameof(graph_);
-    if (name.size() > 1 && !name.starts_with('%')) job_.name = name;
     exported_ = !attribute(graph_, "mscsim").empty();
+    if (exported_ || (name.size() > 1 && !name.starts_with('%'))) job_.name = unescaped(name);
     read_keys(attributes(graph_, {"capacity", "nominal"}, {}, "graph"), "graph",
               [&](Keys& keys) { declare_graph_body(keys, job_.header); });
     std::map<Agnode_t*, int> steps;

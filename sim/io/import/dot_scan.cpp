@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <utility>
+#include <map>
 
 #include "io/limits.hpp"
 #include "io/text/text_file.hpp"
@@ -27,6 +27,28 @@ void scan_dot(std::string_view text, Visit visit) {
   }
 }
 
+/// The words, arrows and punctuation outside lists of attributes. Quoted words lose their quotes.
+std::vector<std::string_view> dot_tokens(std::string_view text, const Location& where) {
+  const auto is_letter = [](char c) { return std::isalnum(c & 0xFF) != 0 || c == '_' || c == '.' || (c & 0x80) != 0; };
+  std::vector<std::string_view> tokens;
+  bool in_attributes = false;
+  std::size_t end = 0;
+  scan_dot(text, [&](char c, std::size_t at) {
+    in_attributes = c == '[' || (in_attributes && c != ']');
+    if (in_attributes || at < end || c == ']' || trim({&c, 1}).empty()) return true;
+    end = at + (text.substr(at, 2) == "->" || text.substr(at, 2) == "--" ? 2 : 1);
+    while ((is_letter(c) || (c == '-' && end == at + 1)) && end < text.size() && is_letter(text[end])) ++end;
+    std::string_view token = text.substr(at, end - at);
+    if (c == '"') token = text.substr(at + 1, std::min(text.size(), text.find('"', at + 1)) - at - 1);
+    tokens.push_back(token == "--"                                        ? "->"
+                     : c == '"' && !std::ranges::all_of(token, is_letter) ? text.substr(at, token.size() + 1)
+                                                                          : token);
+    limits::plan_words.check(tokens.size(), where);
+    return true;
+  });
+  return tokens;
+}
+
 }  // namespace
 
 bool is_dot(std::string_view text) {
@@ -41,46 +63,45 @@ bool is_dot(std::string_view text) {
 }
 
 void check_dot_size(std::string_view text, const Location& where) {
+  const auto tokens = dot_tokens(text, where);
   struct Level {
-    double words = 0;    ///< In this subgraph so far.
+    std::string_view name;
+    double nodes = 0;    ///< Named in this subgraph so far.
     double operand = 0;  ///< In its latest list of nodes, or subgraph.
-    double left = 0;     ///< Before the pending arrow.
+    double tails = 0;    ///< Before the pending arrow.
   };
   std::vector<Level> levels(1);
+  std::map<std::string_view, double> named;  // A subgraph that is opened again keeps its nodes.
   double edges = 0;
-  char last = ' ';
-  bool in_word = false;
-  bool in_attributes = false;
-  const auto add_operand = [&](double words) {
+  const auto add_operand = [&](double nodes, bool last_in_list) {
     Level& level = levels.back();
-    if (last != ',' && last != '>') level.left = 0;
-    level.operand = words + (last == ',' ? level.operand : 0);
-    level.words += words;
-    limits::plan_edges.check(edges += level.left * words, where);
-    limits::plan_edges.check(level.words / 4, where);
+    level.nodes += nodes;
+    level.operand += nodes;
+    limits::plan_edges.check(edges += level.tails * nodes, where);
+    if (last_in_list) level.tails = 0;
   };
-  std::vector<char> before_brace;
-  scan_dot(text, [&](char c, std::size_t at) {
-    in_attributes = c == '[' || (in_attributes && c != ']');
-    const bool letter = std::isalnum(c & 0xFF) != 0 || c == '_' || c == '.' || (c & 0x80) != 0;
-    const bool continues = std::exchange(in_word, letter) && letter;
-    if (in_attributes || continues || trim({&c, 1}).empty()) return true;
-    if (letter || c == '"') add_operand(1);
-    if (c == '>' && text[at - 1] == '-') levels.back().left = levels.back().operand;
-    if (c == '{') {
-      before_brace.push_back(levels.back().left > 0 ? '>' : last);
-      levels.emplace_back();
-      limits::nesting.check(levels.size(), where);
-    } else if (c == '}' && levels.size() > 1) {
-      const double words = levels.back().words;
+  const auto token = [&](std::size_t at) { return at < tokens.size() ? tokens[at] : std::string_view(); };
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    Level& level = levels.back();
+    if (token(at) == "->") level.tails = level.operand;
+    if (token(at) == "->" || token(at) == ";" || token(at) == ",") continue;
+    if (token(at) == "}" && levels.size() > 1) {
+      const Level closed = level;
       levels.pop_back();
-      last = before_brace.back();
-      before_brace.pop_back();
-      add_operand(words);
+      add_operand(closed.name.empty() ? closed.nodes : named[closed.name] += closed.nodes, true);
+      continue;
     }
-    last = c;
-    return true;
-  });
+    if (token(at - 1) != ",") level.operand = 0;
+    std::string_view name;
+    if (lower_case(token(at)) == "subgraph" && token(++at) != "{") name = token(at++);
+    if (token(at) == "{") {
+      levels.push_back({name});
+      limits::nesting.check(levels.size(), where);
+      continue;
+    }
+    while (token(at + 1) == ":" || token(at + 1) == "+") at += 2;
+    add_operand(1, token(at + 1) != ",");
+  }
 }
 
 }  // namespace mscsim

@@ -113,7 +113,8 @@ class MetricsReader {
     }
     // Over the whole job, since a bounded source may have finished long before the others.
     double seconds = counters.seconds;
-    for (const VertexCounters& other : counters_) seconds = other.seconds > 1.1 * counters.seconds ? std::max(seconds, other.seconds) : seconds;
+    for (const VertexCounters& other : counters_)
+      seconds = other.seconds > 1.1 * counters.seconds ? std::max(seconds, other.seconds) : seconds;
     job_.steps[step].draft.op.rate = RateSchedule(rounded(records / seconds));
     job_.steps[step].known.emplace("rate");
   }

@@ -12,7 +12,6 @@ namespace {
 
 constexpr double assumed_rate = 1000;
 
-
 /// On one line, and short enough to type.
 std::string tidy_name(std::string_view name) {
   constexpr std::size_t longest = 200;

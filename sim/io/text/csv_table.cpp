@@ -143,6 +143,13 @@ void CsvTable::find_header() {
   for (auto row = rows_.begin(); row != data; ++row) {
     if (row->size >= (top == rows_.end() ? std::min(usual, 2) : top->size) && is_header(*row)) top = row;
   }
+  // Rows such as "Year,2024" may stand above the header too.
+  const auto is_labelled = [&](const Row& row) {
+    return std::isalpha(cells_[row.first].empty() ? 'a' : cells_[row.first][0] & 0xFF) != 0;
+  };
+  for (auto row = data; (top == rows_.end() || top->size < usual) && row != rows_.end() && is_labelled(*row); ++row) {
+    if (row->size >= usual && !has_number(*row) && std::ranges::none_of(cells_of(*row).subspan(1), is_gap)) top = row;
+  }
   if (top != rows_.end()) {
     header_.assign(cells_of(*top).begin(), cells_of(*top).end());
     data = top + 1;

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "io/limits.hpp"
 #include "io/text/text_file.hpp"
 
 namespace mscsim {
@@ -31,14 +30,14 @@ std::string json_of_plain(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? fmt::format("{}", value) : json_string(text);
 }
 
-void append_json(std::string& json, Node node, KeyOrder order, int depth) {
+void append_json(std::string& json, Node node, KeyOrder order, const limits::Limit& bytes, int depth) {
   if (depth > limits::nesting.most) limits::nesting.refuse(node.where());
-  if (std::ssize(json) > limits::alias_bytes.most) limits::alias_bytes.refuse(node.where());
+  if (std::ssize(json) > bytes.most) bytes.refuse(node.where());
   if (node.is_list()) {
     json += '[';
     for (const Node& item : node.children()) {
       if (&item != node.children().data()) json += ',';
-      append_json(json, item, order, depth + 1);
+      append_json(json, item, order, bytes, depth + 1);
     }
     json += ']';
   } else if (node.is_map()) {
@@ -48,7 +47,7 @@ void append_json(std::string& json, Node node, KeyOrder order, int depth) {
     json += '{';
     for (const int entry : entries) {
       json.append(entry == entries.front() ? "" : ",").append(json_string(node.key(entry).text())) += ':';
-      append_json(json, node.value(entry), order, depth + 1);
+      append_json(json, node.value(entry), order, bytes, depth + 1);
     }
     json += '}';
   } else {
@@ -131,9 +130,9 @@ Node Documents::with(Node map, Node key, Node value) {
   return this->map(children, map ? map : key);
 }
 
-std::string to_json(Node node, KeyOrder order) {
+std::string to_json(Node node, KeyOrder order, const limits::Limit& bytes) {
   std::string json;
-  append_json(json, node, order, 0);
+  append_json(json, node, order, bytes, 0);
   return json;
 }
 

@@ -1,0 +1,48 @@
+# The library as one target, and, at the top level, `cmake --install` and `cpack`.
+add_library(mscsim_library INTERFACE)
+add_library(mscsim::mscsim ALIAS mscsim_library)
+set_target_properties(mscsim_library PROPERTIES EXPORT_NAME mscsim)
+target_link_libraries(mscsim_library INTERFACE mscsim_cli)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+get_property(layers GLOBAL PROPERTY MSCSIM_LAYERS)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mscsim)
+
+install(TARGETS mscsim)
+install(TARGETS ${layers} mscsim_library EXPORT mscsim)
+install(EXPORT mscsim NAMESPACE mscsim:: FILE mscsim-targets.cmake DESTINATION ${package_folder})
+install(DIRECTORY sim/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mscsim FILES_MATCHING PATTERN *.hpp PATTERN web EXCLUDE)
+write_basic_package_version_file(mscsim-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/mscsim-config.cmake ${PROJECT_BINARY_DIR}/mscsim-config-version.cmake DESTINATION ${package_folder})
+install(DIRECTORY analysis examples experiments platforms workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/mscsim
+        PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+
+# The packages of scripts/packages/GROUP-*.txt, as a field of a Debian control file.
+function(debian_packages group result)
+  file(GLOB lists ${PROJECT_SOURCE_DIR}/scripts/packages/${group}-*.txt)
+  set(packages "")
+  foreach(list ${lists})
+    file(STRINGS ${list} names ${ARGN})
+    list(APPEND packages ${names})
+  endforeach()
+  list(REMOVE_DUPLICATES packages)
+  list(JOIN packages ", " field)
+  set(${result} "${field}" PARENT_SCOPE)
+endfunction()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The mscsim project")
+set(CPACK_PACKAGE_DESCRIPTION "It simulates how streaming applications are merged, split, clustered, placed and moved.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+debian_packages(run CPACK_DEBIAN_PACKAGE_DEPENDS)
+debian_packages(build CPACK_DEBIAN_PACKAGE_SUGGESTS REGEX "-dev$|^pkg-config$") # To link the library.
+include(CPack)

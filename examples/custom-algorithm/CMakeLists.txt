@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(my_mscsim LANGUAGES CXX)
+
+set(MSCSIM_GIT "" CACHE STRING "A git URL to build mscsim from, in place of an installed one")
+set(MSCSIM_TAG main CACHE STRING "The branch, tag or commit to fetch")
+if(MSCSIM_GIT)
+  include(FetchContent)
+  FetchContent_Declare(mscsim GIT_REPOSITORY ${MSCSIM_GIT} GIT_TAG ${MSCSIM_TAG})
+  FetchContent_MakeAvailable(mscsim)
+else()
+  find_package(mscsim 0.1 REQUIRED)
+endif()
+
+add_executable(my-mscsim main.cpp)
+target_link_libraries(my-mscsim PRIVATE mscsim::mscsim)

@@ -1,0 +1,44 @@
+import json
+import os
+import subprocess
+
+import pytest
+
+
+def call(*words, **options):
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=280, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(binary, tmp_path_factory):
+    """The build, installed and then moved."""
+    folder = tmp_path_factory.mktemp("install")
+    call("cmake", "--install", binary.parent, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_the_installed_program_runs_its_own_examples(prefix, tmp_path):
+    program = prefix / "bin/mscsim"
+    missing = subprocess.run([program, "check", "bundled:absent.yaml"], capture_output=True, text=True)
+    assert str(prefix / "share/mscsim") in missing.stderr
+    call(program, "run", "bundled:experiments/benchmarks.yaml", "--out", "out", cwd=tmp_path)
+    assert json.loads((tmp_path / "out/summary.json").read_text())["applications"]["yahoo"]["status"] == "running"
+
+
+@pytest.mark.skipif("sanitize" in os.environ.get("MSCSIM_BINARY", ""), reason="the example is not built to match")
+def test_another_project_adds_algorithms_to_the_installed_library(prefix, tmp_path):
+    call("cmake", "-G", "Ninja", "-S", prefix / "share/mscsim/examples/custom-algorithm", "-B", tmp_path,
+         f"-DCMAKE_PREFIX_PATH={prefix}")
+    call("cmake", "--build", tmp_path)
+    job = {"name": "job", "capacity": 10, "operators": [{"id": n, "load": 4} for n in "abc"],
+           "edges": [{"from": "a", "to": "b", "weight": 1}, {"from": "b", "to": "c", "weight": 9}]}
+    (tmp_path / "graph.json").write_text(json.dumps(job))
+    answer = call(tmp_path / "my-mscsim", "cluster", tmp_path / "graph.json", "--algorithm", "in-order", "--json")
+    assert json.loads(answer)["clusters"] == [["a", "b"], ["c"]]
+    (tmp_path / "e.json").write_text(json.dumps({
+        "duration": 1, "workload": {"applications": [job]},
+        "platform": {"capacity": 10, "sites": [{"name": "first"}, {"name": "last", "nodes": 4}]}}))
+    answer = call(tmp_path / "my-mscsim", "place", tmp_path / "e.json", "--algorithm", "last-fit", "--json")
+    assert {place["site"] for place in json.loads(answer)["placement"].values()} == {"last"}

@@ -1,0 +1,87 @@
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+FILES = sorted(path.relative_to(ROOT) for folder in ("experiments", "platforms", "workloads")
+               for path in (ROOT / folder).rglob("*.yaml"))
+
+
+@pytest.fixture(scope="module")
+def schemas(mscsim):
+    kinds = ("experiment", "platform", "workload", "graph")
+    return {kind: jsonschema.Draft7Validator(json.loads(mscsim("schema", kind).stdout)) for kind in kinds}
+
+
+def summary_of(mscsim, folder, experiment, *settings):
+    mscsim("run", experiment, "--out", folder / "out", *(f"--set={setting}" for setting in settings))
+    return json.loads((folder / "out/summary.json").read_text())
+
+
+@pytest.mark.parametrize("file", FILES, ids=str)
+def test_every_ready_file_is_valid_and_runs(mscsim, schemas, tmp_path, file):
+    path = ROOT / file
+    kind = re.search(r": a valid (\w+)|$", mscsim("check", path).stdout)[1]
+    if kind in schemas:
+        schemas[kind].validate(yaml.safe_load(path.read_text()))
+    if kind == "platform":
+        summary = summary_of(mscsim, tmp_path, ROOT / "experiments/benchmarks.yaml", f"platform={path}")
+        assert summary["applications"]["yahoo"]["admitted_records"] > 0
+    if kind == "experiment":
+        applications = summary_of(mscsim, tmp_path, path)["applications"].values()
+        assert sum(application["admitted_records"] for application in applications) > 0
+        for application in applications:
+            accounted = sum(application[f"{fate}_records"] for fate in ("admitted", "backlog", "lost"))
+            assert application["offered_records"] == pytest.approx(accounted)
+
+
+def test_the_demo_shares_migrates_and_keeps_up(mscsim, tmp_path):
+    summary = summary_of(mscsim, tmp_path, ROOT / "experiments/maritime.yaml")
+    assert summary["totals"]["work"] < 0.7 * summary["totals"]["work_unmerged"] and summary["totals"]["migrations"] > 0
+    tankers = summary["applications"]["tankers"]
+    assert tankers["offered_records"] == pytest.approx(2500 * (7200 - tankers["waited_s"]) + 2250 * 1200)
+    assert tankers["backlog_records"] < 1
+
+
+def test_the_schema_refuses_what_the_reader_refuses(mscsim, schemas, tmp_path):
+    jsonschema.Draft7Validator.check_schema(schemas["experiment"].schema)
+    good = json.loads(mscsim("export", ROOT / "experiments/maritime.yaml", "--format", "json").stdout)
+    schemas["experiment"].validate(good)
+    for change in ({"durtion": 1}, {"duration": "10MB"}, {"duration": -1}, {"fidelity": "exact"}, {"version": 2},
+                   {"controller": {"clustering": "tok"}}, {"events": [{"at": 1, "move": {"site": "paris"}}]}):
+        (tmp_path / "bad.json").write_text(json.dumps(good | change))
+        mscsim("check", tmp_path / "bad.json", status=2)
+        assert not schemas["experiment"].is_valid(good | change), change
+
+
+def test_the_page_of_keys_is_current(mscsim):
+    printed = mscsim("schema", "--markdown").stdout
+    assert (ROOT / "docs/keys.md").read_text() == printed, "run: build/mscsim schema --markdown > docs/keys.md"
+
+
+def test_the_starter_runs_and_overwrites_nothing(mscsim, tmp_path):
+    mscsim("init", cwd=tmp_path)
+    starter = tmp_path / "experiment.yaml"
+    jsonschema.validate(yaml.safe_load(starter.read_text()), json.loads((tmp_path / "mscsim.schema.json").read_text()))
+    assert summary_of(mscsim, tmp_path, starter)["applications"]["clicks"]["admitted_records"] == pytest.approx(3e6)
+    assert "exists already" in mscsim("init", cwd=tmp_path, status=2).stderr
+    assert "cannot write" in mscsim("init", tmp_path / "absent/e.yaml", status=1).stderr
+
+
+def test_a_flink_job_at_three_times_its_rate_on_two_regions(mscsim, tmp_path):
+    mscsim("init", tmp_path / "e.yaml", "--job", Path(__file__).parent / "jobs/flink-details.json")
+    summary = summary_of(mscsim, tmp_path, tmp_path / "e.yaml", "workload.rate_scale=3",
+                         "platform.regions=[eu-west-1,eu-central-1]", "platform.site_defaults.nodes=10")
+    assert summary["applications"]["job"]["sinks"]["Sink: sessions"] == pytest.approx(3 * 500 * 1800, rel=1e-3)
+    assert summary["totals"]["nodes_peak"] > 10 and summary["totals"]["wan_bytes"] > 0
+
+
+def test_a_full_disk_is_an_error(binary):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([binary, "schema"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 1 and "cannot write" in done.stderr
