@@ -10,14 +10,15 @@ Ledger::Ledger(const Experiment& experiment, const NodeLayout& layout)
       layout_(layout),
       usable_(platform_.capacity * experiment.controller.utilization),
       nodes_(layout.total()),
+      listings_(layout.total()),
       sites_(platform_.sites.size()),
       traffic_(platform_.topology.channels.size()) {
   for (int site = 0; site < count_of(sites_); ++site) {
     for (int index = 0; index < layout.size(site); ++index) {
       nodes_[layout.node(site, index)].up = index < platform_.sites[site].nodes;
-      list(layout.node(site, index));
+      note_change(layout.node(site, index));
     }
-    sites_[site].first_choice = count_of(choices_);
+    first_choices_.push_back(count_of(choices_));
     for (const EngineOffer& offer : platform_.sites[site].engines) {
       choices_.push_back({site, offer.engine, offer.slots, offer.memory});
     }
@@ -25,48 +26,46 @@ Ledger::Ledger(const Experiment& experiment, const NodeLayout& layout)
   for (const Channel& channel : platform_.topology.channels) bandwidth_.push_back(channel.bandwidth);
 }
 
-void Ledger::unlist(NodeId node) {
-  const Node& entry = nodes_[node];
-  Pool& pool = sites_[layout_.site_of(node)];
-  if (!entry.up) return;
-  if (entry.tenants.empty()) {
-    pool.free.erase(node);
-    return;
-  }
-  pool.in_use.erase({entry.load, node});
-  pool.load = pool.in_use.empty() ? 0 : pool.load - entry.load;
-  pool.spare = pool.in_use.empty() ? 0 : pool.spare - std::max(0.0, usable_ - entry.load);
+void Ledger::note_change(NodeId node) {
+  if (!std::exchange(listings_[node].changed, true)) sites_[layout_.site_of(node)].changed.push_back(node);
 }
 
-void Ledger::list(NodeId node) {
-  const Node& entry = nodes_[node];
-  Pool& pool = sites_[layout_.site_of(node)];
-  if (!entry.up) return;
-  if (entry.tenants.empty()) {
-    pool.free.insert(node);
-    return;
+void Ledger::relist(Pool& pool) const {
+  for (const NodeId node : pool.changed) {
+    const Node& entry = nodes_[node];
+    const Listing now{entry.up, !entry.tenants.empty(), false, entry.load};
+    const Listing was = std::exchange(listings_[node], now);
+    if (was.up == now.up && was.in_use == now.in_use && was.load == now.load) continue;
+    if (was.up && !was.in_use) pool.free.erase(node);
+    if (was.up && was.in_use) {
+      pool.in_use.erase({was.load, node});
+      pool.load = pool.in_use.empty() ? 0 : pool.load - was.load;
+      pool.spare = pool.in_use.empty() ? 0 : pool.spare - std::max(0.0, usable_ - was.load);
+    }
+    if (now.up && !now.in_use) pool.free.insert(node);
+    if (now.up && now.in_use) {
+      pool.in_use.emplace(now.load, node);
+      pool.load += now.load;
+      pool.spare += std::max(0.0, usable_ - now.load);
+    }
   }
-  pool.in_use.emplace(entry.load, node);
-  pool.load += entry.load;
-  pool.spare += std::max(0.0, usable_ - entry.load);
+  pool.changed.clear();
 }
 
 void Ledger::add(NodeId node, OperatorId tenant, const Claim& claim) {
-  unlist(node);
   Node& entry = nodes_[node];
   entry.tenants.push_back(tenant);
   entry.load += claim.load;
   entry.memory += claim.memory;
-  list(node);
+  note_change(node);
 }
 
 void Ledger::remove(NodeId node, OperatorId tenant, const Claim& claim) {
-  unlist(node);
   Node& entry = nodes_[node];
   entry.tenants.erase(std::ranges::find(entry.tenants, tenant));
   entry.load = entry.tenants.empty() ? 0 : std::max(0.0, entry.load - claim.load);
   entry.memory = entry.tenants.empty() ? 0 : std::max(0.0, entry.memory - claim.memory);
-  list(node);
+  note_change(node);
 }
 
 void Ledger::use_engine(int choice, int slots, double memory) {
@@ -80,27 +79,26 @@ void Ledger::add_traffic(int channel, double bytes) {
 }
 
 void Ledger::set_up(NodeId node, bool up) {
-  unlist(node);
   nodes_[node].up = up;
-  list(node);
+  note_change(node);
 }
 
 int Ledger::choice_of(int site, int engine) const {
-  int choice = sites_[site].first_choice;
+  int choice = first_choices_[site];
   while (choices_[choice].engine != engine) ++choice;
   return choice;
 }
 
 double Ledger::spare(int site, double capacity) const {
-  const Pool& pool = sites_[site];
+  const Pool& pool = this->pool(site);
   if (pool.in_use.empty()) return 0;
   const double of_emptiest = capacity - pool.in_use.begin()->first;
   return std::max({0.0, of_emptiest, pool.spare + (capacity - usable_) * count_of(pool.in_use)});
 }
 
 std::optional<NodeId> Ledger::first_free(int site) const {
-  if (sites_[site].free.empty()) return std::nullopt;
-  return *sites_[site].free.begin();
+  if (pool(site).free.empty()) return std::nullopt;
+  return *pool(site).free.begin();
 }
 
 bool Ledger::has_memory(NodeId node, double memory) const {
@@ -108,7 +106,7 @@ bool Ledger::has_memory(NodeId node, double memory) const {
 }
 
 std::optional<NodeId> Ledger::best_fit(int site, const Claim& claim, double capacity) const {
-  const auto& in_use = sites_[site].in_use;
+  const auto& in_use = pool(site).in_use;
   auto above = in_use.upper_bound({capacity * (1 + load_tolerance) - claim.load, NodeId{INT_MAX}});
   while (above != in_use.begin()) {
     if (has_memory((--above)->second, claim.memory)) return above->second;
@@ -117,7 +115,7 @@ std::optional<NodeId> Ledger::best_fit(int site, const Claim& claim, double capa
 }
 
 std::optional<NodeId> Ledger::least_loaded(int site, double memory) const {
-  for (const auto& [load, node] : sites_[site].in_use) {
+  for (const auto& [load, node] : pool(site).in_use) {
     if (has_memory(node, memory)) return node;
   }
   return std::nullopt;

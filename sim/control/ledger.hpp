@@ -16,7 +16,8 @@ struct Claim {
   double memory = 0;
 };
 
-/// What the controller has booked on each node, engine and channel. Every query costs at most a logarithm.
+/// What the controller has booked on each node, engine and channel. A query costs a logarithm for each
+/// node that has changed since the last.
 class Ledger {
  public:
   struct Node {
@@ -45,9 +46,9 @@ class Ledger {
   [[nodiscard]] const std::vector<double>& traffic() const { return traffic_; }
 
   /// These three count only nodes that are up.
-  [[nodiscard]] int nodes_in_use(int site) const { return count_of(sites_[site].in_use); }
-  [[nodiscard]] int nodes_free(int site) const { return count_of(sites_[site].free); }
-  [[nodiscard]] double load(int site) const { return sites_[site].load; }
+  [[nodiscard]] int nodes_in_use(int site) const { return count_of(pool(site).in_use); }
+  [[nodiscard]] int nodes_free(int site) const { return count_of(pool(site).free); }
+  [[nodiscard]] double load(int site) const { return pool(site).load; }
   /// What the nodes in use can still take if each is filled to `capacity`: exact at the controller's `utilization`.
   [[nodiscard]] double spare(int site, double capacity) const;
 
@@ -64,16 +65,30 @@ class Ledger {
     std::set<NodeId> free;
     double load = 0;
     double spare = 0;
-    int first_choice = 0;
+    std::vector<NodeId> changed;
   };
-  void unlist(NodeId node);
-  void list(NodeId node);
+  /// How a node stands in its site's pool.
+  struct Listing {
+    bool up = false;
+    bool in_use = false;
+    bool changed = false;
+    double load = 0;
+  };
+  void note_change(NodeId node);
+  /// Pools are brought up to date only when asked for, since a node often changes many times in between.
+  [[nodiscard]] const Pool& pool(int site) const {
+    if (!sites_[site].changed.empty()) relist(sites_[site]);
+    return sites_[site];
+  }
+  void relist(Pool& pool) const;
 
   const Platform& platform_;
   const NodeLayout& layout_;
   double usable_;
   Table<NodeId, Node> nodes_;
-  std::vector<Pool> sites_;
+  mutable Table<NodeId, Listing> listings_;
+  mutable std::vector<Pool> sites_;
+  std::vector<int> first_choices_;
   std::vector<Choice> choices_;
   std::vector<double> bandwidth_;
   std::vector<double> traffic_;

@@ -68,6 +68,10 @@ std::vector<Id> ids_present(const Items& items) {
 
 }  // namespace
 
+Dataflow::Shareable& Dataflow::shelf_of(const MergedOperator& op) {
+  return op.is_source() ? sources_ : operators_[op.inputs.back().from]->consumers_by_hash;
+}
+
 std::optional<OperatorId> Dataflow::find_twin(const MergedOperator& candidate, AppId app,
                                               std::vector<std::string>& warnings) {
   const auto first_in = [&](const Index& index, std::size_t hash, auto&& accepts) -> std::optional<OperatorId> {
@@ -78,8 +82,8 @@ std::optional<OperatorId> Dataflow::find_twin(const MergedOperator& candidate, A
     return std::nullopt;
   };
   const auto agrees = [&](const MergedOperator& other) { return disagreement(other, candidate).empty(); };
-  if (const auto twin = first_in(by_properties_, properties_hash(candidate), agrees)) return twin;
-  if (const auto near = first_in(by_identity_, identity_hash(candidate), [](const auto&) { return true; })) {
+  if (const auto twin = first_in(shelf_of(candidate).by_properties, properties_hash(candidate), agrees)) return twin;
+  if (const auto near = first_in(shelf_of(candidate).by_identity, identity_hash(candidate), [](const auto&) { return true; })) {
     warnings.push_back(fmt::format(
         "'{}' has the function and inputs of '{}' but differs in {}, so both run; make them agree to share it, or "
         "give one other `params` or `share: false`",
@@ -95,10 +99,10 @@ OperatorId Dataflow::insert(MergedOperator op, bool share) {
     if (consumers.empty() || consumers.back() != id) consumers.push_back(id);
   }
   if (share) {
-    by_identity_.emplace(identity_hash(op), id);
-    by_properties_.emplace(properties_hash(op), id);
+    shelf_of(op).by_identity.emplace(identity_hash(op), id);
+    shelf_of(op).by_properties.emplace(properties_hash(op), id);
   }
-  operators_.reach(id) = std::make_unique<MergedOperator>(std::move(op));
+  operators_.reach(id) = std::make_unique<Vertex>(Vertex{std::move(op), {}});
   return id;
 }
 
@@ -144,8 +148,10 @@ std::vector<OperatorId> Dataflow::remove(AppId app) {
     for (const Input& input : op.inputs) {
       if (has(input.from)) std::erase(operators_[input.from]->consumers, id);
     }
-    by_identity_.erase({identity_hash(op), id});
-    by_properties_.erase({properties_hash(op), id});
+    if (op.is_source() || has(op.inputs.back().from)) {
+      shelf_of(op).by_identity.erase({identity_hash(op), id});
+      shelf_of(op).by_properties.erase({properties_hash(op), id});
+    }
     operators_[id].reset();
     removed.push_back(id);
   }

@@ -38,15 +38,23 @@ class Dataflow {
 
  private:
   using Index = std::set<std::pair<std::size_t, OperatorId>>;
+  /// Operators that may be shared: by a hash of what makes them the same, and of that and what they must agree on.
+  struct Shareable {
+    Index by_identity;
+    Index by_properties;
+  };
+  struct Vertex : MergedOperator {
+    Shareable consumers_by_hash;  ///< Those whose last input it is.
+  };
+  Shareable& shelf_of(const MergedOperator& op);
   /// The operator that `candidate` is redundant with, if any.
   std::optional<OperatorId> find_twin(const MergedOperator& candidate, AppId app, std::vector<std::string>& warnings);
   OperatorId insert(MergedOperator op, bool share);
 
-  Table<OperatorId, std::unique_ptr<MergedOperator>> operators_;
+  Table<OperatorId, std::unique_ptr<Vertex>> operators_;
   Table<AppId, std::unique_ptr<MergedApplication>> applications_;
   int next_id_ = 0;
-  Index by_identity_;    ///< Operators that may be shared, by a hash of what makes them the same,
-  Index by_properties_;  ///< and by a hash of that and of what they must agree on.
+  Shareable sources_;
 };
 
 }  // namespace mscsim

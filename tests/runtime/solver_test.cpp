@@ -115,5 +115,5 @@ TEST_CASE("solved rates are bottleneck max fair, after every change") {
     }
     fallbacks += problem.solver.fallbacks();
   }
-  CHECK(fallbacks * 300 <= solutions);
+  CHECK(fallbacks * 5000 <= solutions);
 }

@@ -7,7 +7,7 @@ namespace mscsim {
 namespace {
 
 /// A level that has changed this often in one solution is from then on only lowered, which always ends feasible.
-constexpr int patience = 400;
+constexpr int patience = 3000;
 
 bool settled(double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * std::min(a, b); }
 
@@ -146,7 +146,9 @@ double RateSolver::damped(Resource& resource, double proposal) {
     return std::min(resource.level, proposal);
   }
   const double ratio = resource.residual == 0 ? 0 : residual / resource.residual;
-  resource.damping = std::clamp(ratio < 1 ? resource.damping / (1 - ratio) : 2 * resource.damping, 1e-3, 1.0);
+  // Feedback through several resources can circle the fixed point, and only ever shorter steps then spiral in.
+  const double longest = std::clamp(12.0 / resource.steps, 0.05, 1.0);
+  resource.damping = std::clamp(ratio < 1 ? resource.damping / (1 - ratio) : 2 * resource.damping, 1e-3, longest);
   resource.residual = residual;
   return resource.damping == 1 ? proposal : resource.level + resource.damping * residual;
 }
