@@ -83,7 +83,8 @@ std::optional<OperatorId> Dataflow::find_twin(const MergedOperator& candidate, A
   };
   const auto agrees = [&](const MergedOperator& other) { return disagreement(other, candidate).empty(); };
   if (const auto twin = first_in(shelf_of(candidate).by_properties, properties_hash(candidate), agrees)) return twin;
-  if (const auto near = first_in(shelf_of(candidate).by_identity, identity_hash(candidate), [](const auto&) { return true; })) {
+  if (const auto near =
+          first_in(shelf_of(candidate).by_identity, identity_hash(candidate), [](const auto&) { return true; })) {
     warnings.push_back(fmt::format(
         "'{}' has the function and inputs of '{}' but differs in {}, so both run; make them agree to share it, or "
         "give one other `params` or `share: false`",

@@ -72,9 +72,10 @@ int RateSolver::link(const Use& fresh) {
     use.in_resource = count_of(resource.uses);
     resource.uses.push_back(index);
     if (!resource.tight) return index;
+    enqueue(use.resource);
   }
   stream.limits.push_back(index);
-  disturb(use.stream);
+  limit_changed(use.stream, use.resource, limit_of(use));
   return index;
 }
 
@@ -97,11 +98,12 @@ void RateSolver::remove_use(int index) {
   Stream& stream = streams_[use.stream];
   free_uses_.push_back(index);
   if (use.resource == none || resources_[use.resource].tight) {
-    disturb(use.stream);
     std::erase(stream.limits, index);
+    limit_changed(use.stream, use.resource, infinity);
   }
   if (use.resource == none) return;
   Resource& resource = resources_[use.resource];
+  if (resource.tight || resource.stream != none) enqueue(use.resource);
   const auto swap_out = [&](std::vector<int>& list, int Use::*position) {
     uses_[list.back()].*position = use.*position;
     list[use.*position] = list.back();
@@ -109,11 +111,7 @@ void RateSolver::remove_use(int index) {
   };
   swap_out(resource.uses, &Use::in_resource);
   swap_out(resource.stream == none ? stream.uses : stream.feeds, &Use::in_stream);
-  if (resource.stream != none) {
-    enqueue(use.resource);
-    touch(resource.stream);
-    return;
-  }
+  if (resource.stream != none) return touch(resource.stream);
   const double amount = amount_at(use.usage.sum, use.usage.exponent, stream.rate);
   resource.load = resource.uses.empty() ? 0 : std::max(0.0, resource.load - amount);
   note_load(use.resource);
@@ -164,7 +162,7 @@ void RateSolver::set_tight(int index, bool tight) {
     tight ? limits.push_back(use) : void(std::erase(limits, use));
   }
   if (tight) return enqueue(index);
-  for (const int use : resource.uses) disturb(uses_[use].stream);
+  for (const int use : resource.uses) limit_changed(uses_[use].stream, index, infinity);
 }
 
 }  // namespace mscsim

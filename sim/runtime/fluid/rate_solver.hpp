@@ -65,6 +65,10 @@ class RateSolver {
     int in_stream = 0;  ///< Positions in the lists that hold it.
     int in_resource = 0;
   };
+  struct Limit {
+    double rate = infinity;
+    int resource = none;
+  };
   struct Stream {
     std::int64_t order = 0;
     int junction = none;
@@ -75,6 +79,8 @@ class RateSolver {
     std::vector<int> uses;
     std::vector<int> feeds;
     std::vector<int> limits;  ///< Its ceilings, and its uses and feeds of what is tight.
+    Limit lowest;             ///< The lowest of those,
+    Limit second;             ///< and the lowest of any other resource. A change above both matters to nobody.
     bool touched = false;
     bool moved = false;
     int claim = none;  ///< Scratch, for gathering a resource's claims.
@@ -105,7 +111,8 @@ class RateSolver {
   using Turn = std::pair<std::int64_t, int>;
 
   int link(const Use& use);
-  [[nodiscard]] double allowed(const Stream& stream, int except) const;
+  [[nodiscard]] double limit_of(const Use& use) const;
+  void limit_changed(int stream, int resource, double rate);
   void disturb(int stream);
   void touch(int stream);
   void enqueue(int resource);

@@ -13,17 +13,29 @@ bool settled(double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * s
 
 }  // namespace
 
-double RateSolver::allowed(const Stream& stream, int except) const {
-  double rate = infinity;
-  for (const int index : stream.limits) {
-    const Use& use = uses_[index];
-    if (use.resource == none) {
-      rate = std::min(rate, use.usage.top);
-    } else if (use.resource != except) {
-      rate = std::min(rate, rate_at_level(use.usage, resources_[use.resource].level));
-    }
+double RateSolver::limit_of(const Use& use) const {
+  return use.resource == none ? use.usage.top : rate_at_level(use.usage, resources_[use.resource].level);
+}
+
+void RateSolver::limit_changed(int index, int resource, double rate) {
+  Stream& stream = streams_[index];
+  if (rate >= stream.second.rate && resource != stream.lowest.resource && resource != stream.second.resource) return;
+  Limit lowest;
+  Limit second;
+  for (const int use : stream.limits) {
+    Limit limit{limit_of(uses_[use]), uses_[use].resource};
+    if (limit.rate < lowest.rate) std::swap(limit, lowest);
+    if (limit.rate < second.rate && limit.resource != lowest.resource) second = limit;
   }
-  return rate;
+  const Limit lowest_before = std::exchange(stream.lowest, lowest);
+  const Limit second_before = std::exchange(stream.second, second);
+  // What it may have matters to others only where it would take that much; a junction passes it on regardless.
+  const double supply = stream.junction == none ? stream.demand : infinity;
+  if (std::min(lowest.rate, supply) != std::min(lowest_before.rate, supply)) return disturb(index);
+  if (second.rate == second_before.rate && lowest.resource == lowest_before.resource) return;
+  for (const int binding : {lowest.resource, lowest_before.resource}) {
+    if (binding != none) enqueue(binding);
+  }
 }
 
 void RateSolver::relax() {
@@ -49,16 +61,18 @@ void RateSolver::evaluate(int index) {
     double fed = 0;
     for (const Claim& claim : claims_) fed += claim.usage.sum * claim.want;
     if (!settled(std::exchange(stream.fed, fed), fed)) disturb(resource.stream);
-    resource.capacity = resource.buffered ? infinity : allowed(stream, none);
+    resource.capacity = resource.buffered ? infinity : stream.lowest.rate;
     set_tight(index, resource.capacity < infinity);
     if (!resource.tight) return;
   } else {
     note_load(index);
   }
-  const double level = damped(resource, linear ? linear_level(resource.capacity) : bisected_level(index));
+  const double proposal = linear ? linear_level(resource.capacity) : bisected_level(index);
+  const double level = damped(resource, proposal);
   if (level == resource.level) return;
   resource.level = level;
-  for (const Claim& claim : claims_) disturb(claim.stream);
+  if (level != proposal) enqueue(index);
+  for (const int use : resource.uses) limit_changed(uses_[use].stream, index, limit_of(uses_[use]));
 }
 
 bool RateSolver::gather_claims(int index) {
@@ -69,7 +83,8 @@ bool RateSolver::gather_claims(int index) {
     Stream& stream = streams_[use.stream];
     if (stream.claim == none) {
       stream.claim = count_of(claims_);
-      claims_.push_back({use.stream, std::min(stream.demand + stream.fed, allowed(stream, index)), {}});
+      const Limit& elsewhere = stream.lowest.resource == index ? stream.second : stream.lowest;
+      claims_.push_back({use.stream, std::min(stream.demand + stream.fed, elsewhere.rate), {}});
     }
     Usage& usage = claims_[stream.claim].usage;
     usage.top = std::max(usage.top, use.usage.top);

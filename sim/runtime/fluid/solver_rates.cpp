@@ -47,7 +47,7 @@ void RateSolver::propose_rates() {
       for (const int feed : junction.uses) rate += uses_[feed].usage.sum * streams_[uses_[feed].stream].trial;
       limited_here = junction.buffered;
     }
-    if (const double most = limited_here ? allowed(stream, none) : infinity; !fits(rate, most)) rate = most;
+    if (const double most = limited_here ? stream.lowest.rate : infinity; !fits(rate, most)) rate = most;
     if (same_rate(rate, stream.trial)) continue;
     stream.trial = rate;
     if (!std::exchange(stream.moved, true)) moved_.push_back(index);

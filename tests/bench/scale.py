@@ -1,0 +1,112 @@
+"""How the fluid fidelity's time and memory grow with the applications and the duration, and how fast files are read.
+
+usage: scale.py [--applications N] [--write FOLDER] [SHAPE...]
+"""
+import argparse
+import json
+import os
+import random
+import subprocess
+import tempfile
+from pathlib import Path
+
+BINARY = os.environ.get("MSCSIM_BINARY", Path(__file__).resolve().parents[2] / "build" / "mscsim")
+SITES = [f"site{n}" for n in range(10)]
+SHAPES = ["separate", "connected", "one-feed", "saturated", "longer", "reading"]
+HOUR, DAY = 3600, 86400
+
+
+def experiment(shape, applications, days=1):
+    """Ten-operator pipelines that stay 1 to 12 hours, ten to a feed whose rate changes hourly.
+
+    `connected` joins each to the next feed too, which makes one graph of them all. `one-feed` gives them all the same
+    source, and does not adapt, since any pause would stop them all. `saturated` sends them over links too narrow for
+    the middle of the day.
+    """
+    draw = random.Random(7)
+    feeds = [{"id": f"feed{n}", "site": SITES[n % 10],
+              "rate": [[0, 100]] + [[hour * HOUR + draw.randrange(1, HOUR), draw.randint(50, 150)]
+                                    for hour in range(24 * days)]} for n in range(1 if shape == "one-feed" else applications // 10)]
+    jobs = []
+    for n in range(applications):
+        feed = feeds[n % len(feeds)]
+        steps = [feed, {"id": "parse", "cost": 0.1}, {"id": "clean", "cost": 0.1}]
+        steps += [{"id": f"step{k}", "params": {"job": n}, "cost": draw.randint(5, 20) / 100, "state": 1e6,
+                   "selectivity": draw.choice([1, 1, 0.5])} for k in range(7)]
+        edges = [{"from": a["id"], "to": b["id"]} for a, b in zip(steps, steps[1:])]
+        if shape == "connected":
+            other = feeds[(n + 1) % len(feeds)]
+            steps += [other, {"id": "sample", "cost": 0.01, "selectivity": 0.1}]
+            edges += [{"from": other["id"], "to": "sample"}, {"from": "sample", "to": "step0"}]
+        if shape == "saturated":
+            steps[-1]["site"] = SITES[(n + 1) % 10]
+            for step in steps[3:]:
+                step["selectivity"] = 1
+        job = {"name": f"job{n}", "operators": steps, "edges": edges, "submit": draw.randrange(20 * HOUR)}
+        job["stop"] = job["submit"] + draw.randrange(HOUR, 12 * HOUR) + (days - 1) * DAY
+        jobs.append(job)
+    bandwidth = 3000 * applications if shape == "saturated" else "10Gbps"
+    return {"version": 1, "duration": days * DAY, "workload": {"applications": jobs},
+            "platform": {"capacity": 200, "restart": 5,
+                         "sites": [{"name": name, "nodes": applications // 10} for name in SITES],
+                         "links": [{"between": [a, b], "bandwidth": bandwidth, "latency": "20ms"}
+                                   for i, a in enumerate(SITES) for b in SITES[:i]]},
+            "controller": {"utilization": 0.7, "adaptation": "none" if shape == "one-feed" else "workflow",
+                           "monitor": {"period": 60, "horizon": 1800}}}
+
+
+def cost_of(*words):
+    """CPU seconds and peak MiB. A fresh shell starts the program, so that this process's memory is not counted."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        subprocess.run(["/usr/bin/time", "-f", "%U %S %M", "-o", report.name, BINARY, *words], check=True,
+                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        user, system, kib = map(float, report.read().split())
+    return user + system, kib / 1024
+
+
+def run(folder, name, content):
+    path = folder / f"{name}.json"
+    path.write_text(json.dumps(content))
+    return cost_of("run", path, "--out", folder / name)
+
+
+def compare(label, small, large):
+    print(f"{label:<52} {small[0]:6.2f} s {small[1]:5.0f} MiB  ->  {large[0]:6.2f} s {large[1]:5.0f} MiB   "
+          f"time x{large[0] / small[0]:.1f}, memory x{large[1] / small[1]:.1f}", flush=True)
+
+
+def reading(folder, applications):
+    big = folder / "big.json"
+    big.write_text(json.dumps(experiment("separate", applications)))
+    print(f"reading an experiment of {big.stat().st_size / 1e6:.0f} MB: {cost_of('check', big)[0]:.2f} s")
+    (folder / "trace.csv").write_text("time,rate\n" + "".join(f"{t},{50 + t % 97}\n" for t in range(1_000_000)))
+    traced = experiment("separate", 10)
+    traced["workload"]["applications"][0]["operators"][0]["rate"] = {"trace": "trace.csv", "values": "rates"}
+    del traced["workload"]["applications"][1:]
+    big.write_text(json.dumps(traced))
+    print(f"reading a trace of a million rows: {cost_of('check', big)[0]:.2f} s")
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("shapes", nargs="*", default=SHAPES)
+    parser.add_argument("--applications", type=int, default=10000)
+    parser.add_argument("--write", type=Path, help="keep the experiments and their results here")
+    options = parser.parse_args()
+    many, few = options.applications, options.applications // 10
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.write or Path(scratch)
+        folder.mkdir(exist_ok=True)
+        for shape in options.shapes:
+            if shape == "reading":
+                reading(folder, many)
+            elif shape == "longer":
+                costs = [run(folder, f"days{days}", experiment("separate", few // 2, days)) for days in (2, 20)]
+                compare(f"{few // 2} applications, 2 then 20 days", *costs)
+            else:
+                costs = [run(folder, f"{shape}{count}", experiment(shape, count)) for count in (few, many)]
+                compare(f"{shape}: {few} then {many} applications", *costs)
+
+
+if __name__ == "__main__":
+    main()
