@@ -12,9 +12,15 @@ constexpr int most_blocks_to_prove = 25;
 /// of split operators do.
 double suitable_budget(const Space& space) {
   const double blocks = space.free;
-  double arcs = 0;
-  for (int b = 0; b < space.free; ++b) arcs += count_of(space.arcs[b]);
-  const double effort = std::max(1.0, arcs / blocks / 3) * (space.flows_interact ? 2 : 1);
+  double arcs = 1;
+  double squares = 0;
+  for (int b = 0; b < space.free; ++b) {
+    const double degree = count_of(space.arcs[b]);
+    arcs += degree;
+    squares += degree * degree;
+  }
+  const double neighbour_degree = squares / arcs;
+  const double effort = std::max(1.0, neighbour_degree / 5) * (space.flows_interact ? 2 : 1);
   return std::max(2e3, std::min(std::min(20 * blocks, 200.0) * blocks * blocks, 2e6) / effort);
 }
 
