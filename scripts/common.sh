@@ -23,3 +23,10 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -o DPkg::Lock::Timeout=300 -qq install -y --no-install-recommends "${missing[@]}" >&2
 }
+
+# configure FOLDER [CMAKE FLAG...]: makes a build folder, unless it exists. Files are compiled in batches, which takes
+# a third of the time; MSCSIM_BATCH=1 is quicker for editing one file again and again.
+configure() {
+  [[ -f $1/build.ninja ]] ||
+    cmake -S . -B "$1" -G Ninja -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE="${MSCSIM_BATCH:-16}" "${@:2}"
+}

@@ -39,8 +39,18 @@ def tidy(target: str, files: list[Path], flags: list[str]) -> bool:
     return done.returncode == 0
 
 
+def compile_commands() -> dict[Path, str]:
+    """By source file, whether it is compiled alone or in a batch."""
+    commands = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        batch = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
+        commands.update({Path(source): entry["command"] for source in batch})
+    return commands
+
+
 def main() -> int:
-    commands = {Path(c["file"]): c["command"] for c in json.loads((BUILD / "compile_commands.json").read_text())}
+    commands = compile_commands()
     every_flag = compiler_flags(next(c for file, c in commands.items() if file.name == "main.cpp"))
     files: dict[str, list[Path]] = defaultdict(list)
     flags: dict[str, list[str]] = defaultdict(list)

@@ -32,6 +32,7 @@ struct Draft {
     int choice = none;
     Claim claim;  ///< At its choice.
     NodeId node{};
+    int parted_from = none;  ///< The unit of pinned pieces that it was clustered with.
   };
 
   std::vector<Op> ops;  ///< In the order of the scope.
@@ -68,5 +69,12 @@ std::string split_draft(const Books& books, const PlanRequest& request, const Si
 /// neighbours take part as vertices, so that the cut falls where they are full.
 void cluster_draft(const Books& books, const PlanRequest& request, const ClusteringAlgorithm& algorithm,
                    double capacity, Draft& draft);
+
+/// Clustering ties free operators to pinned ones before their sites are known. This gives the free pieces of each such
+/// unit a unit of their own, so that placement can send them elsewhere. Returns whether there were any.
+bool part_free_from_pinned(const Books& books, Draft& draft);
+
+/// Joins again the parted units that were given the same choice.
+void rejoin_parted(Draft& draft);
 
 }  // namespace mscsim

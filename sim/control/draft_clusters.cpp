@@ -132,4 +132,33 @@ void cluster_draft(const Books& books, const PlanRequest& request, const Cluster
   }
 }
 
+bool part_free_from_pinned(const Books& books, Draft& draft) {
+  const auto is_pinned = [&](int piece) {
+    const Booking& booking = books[draft.ops[draft.pieces[piece].op].id];
+    return booking.site != none || booking.engine != none;
+  };
+  const int units = count_of(draft.units);
+  for (int unit = 0; unit < units; ++unit) {
+    std::vector<int>& pieces = draft.units[unit].pieces;
+    const auto free = std::stable_partition(pieces.begin(), pieces.end(), is_pinned);
+    if (free == pieces.begin() || free == pieces.end()) continue;
+    Draft::Unit parted{.pieces = {free, pieces.end()}, .parted_from = unit};
+    pieces.erase(free, pieces.end());
+    for (const int piece : parted.pieces) draft.pieces[piece].unit = count_of(draft.units);
+    draft.units.push_back(std::move(parted));
+  }
+  return count_of(draft.units) > units;
+}
+
+void rejoin_parted(Draft& draft) {
+  for (Draft::Unit& unit : draft.units) {
+    if (unit.parted_from == none || draft.units[unit.parted_from].choice != unit.choice) continue;
+    std::ranges::copy(std::exchange(unit.pieces, {}), std::back_inserter(draft.units[unit.parted_from].pieces));
+  }
+  std::erase_if(draft.units, [](const Draft::Unit& unit) { return unit.pieces.empty(); });
+  for (int unit = 0; unit < count_of(draft.units); ++unit) {
+    for (const int piece : draft.units[unit].pieces) draft.pieces[piece].unit = unit;
+  }
+}
+
 }  // namespace mscsim

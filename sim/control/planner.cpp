@@ -50,6 +50,15 @@ std::string lack_of_room(const Books& books, const PlanRequest& request, const D
                      all_room);
 }
 
+/// Whether the plan is all on one site and fully served, with one engine, and nothing that differs by site is weighed.
+bool nothing_to_gain_elsewhere(const Books& books, const Plan& plan) {
+  const ByDimension& weights = books.settings().objective;
+  const ByDimension& costs = plan.placement.costs;
+  return costs[Dimension::communication] == 0 && costs[Dimension::throughput] == 0 && weights[Dimension::money] == 0 &&
+         weights[Dimension::energy] == 0 && weights[Dimension::communication] >= weights[Dimension::cpu] &&
+         books.platform().engines.size() == 1 && books.settings().estimator == "analytic";
+}
+
 /// By how much the broker's work takes the heaviest unit past what it was sized for; at most 1 if it does not.
 double broker_overflow(const Draft& draft, double capacity) {
   double overflow = 1;
@@ -129,7 +138,7 @@ Plan Planner::plan_sized(const PlanRequest& request, Sizing sizing, bool may_ove
       }
       if (draft.units.size() == units_tried) continue;
       units_tried = draft.units.size();
-      plan = place_and_pack(request, may_overload, draft);
+      plan = place_whole_or_parted(request, may_overload, draft);
       if (plan.found() || units_tried == draft.pieces.size()) break;
     }
     if (!plan.found() || may_overload) return plan;
@@ -142,6 +151,22 @@ Plan Planner::plan_sized(const PlanRequest& request, Sizing sizing, bool may_ove
     }
     sizing.capacity /= std::max(overflow, 1.05);
   }
+}
+
+Plan Planner::place_whole_or_parted(const PlanRequest& request, bool may_overload, Draft& draft) {
+  Plan plan = place_and_pack(request, may_overload, draft);
+  if (books_.ledger().choices().size() < 2 || (plan.found() && nothing_to_gain_elsewhere(books_, plan))) return plan;
+  Draft parted = draft;
+  if (!part_free_from_pinned(books_, parted)) return plan;
+  Plan other = place_and_pack(request, may_overload, parted);
+  const std::int64_t examined = plan.placement.examined + other.placement.examined;
+  if (other.found() && (!plan.found() || !fits(plan.placement.cost, other.placement.cost))) {
+    plan = std::move(other);
+    draft.pieces = std::move(parted.pieces);
+    draft.units = std::move(parted.units);
+  }
+  plan.placement.examined = examined;
+  return plan;
 }
 
 Plan Planner::place_and_pack(const PlanRequest& request, bool may_overload, Draft& draft) {
@@ -162,9 +187,14 @@ Plan Planner::place_and_pack(const PlanRequest& request, bool may_overload, Draf
       return no_plan(placement.obstacle.empty() ? "the search found no feasible plan" : placement.obstacle);
     }
     for (int unit = 0; unit < count_of(draft.units); ++unit) draft.units[unit].choice = placement.choice_of[unit];
+    const auto units = draft.units;
+    const auto pieces = draft.pieces;
+    rejoin_parted(draft);
     claim_units(books_, request, draft);
     const int site = pack_units(books_, request, may_overload, draft);
     if (site == none) return {changes_of(draft), {}, std::move(placement), false};
+    draft.units = units;
+    draft.pieces = pieces;
 
     crowded = fmt::format("capacity: the nodes of site '{}' have too little room or memory left for its replicas",
                           books_.platform().sites[site].name);

@@ -112,3 +112,15 @@ TEST_CASE("placement keeps to a latency SLA, and warns when it cannot") {
   CHECK(with_sla("1ms")["job.sla_violation_s"] == near(100));
   CHECK_THAT(with_sla("1ms").text("log.warning.0.detail"), has_text("SLA"));
 }
+
+TEST_CASE("a free operator that is clustered with a pinned one can still be placed elsewhere") {
+  const std::string app = R"(
+  - name: job
+    operators: [{id: in, rate: 150, site: a}, {id: filter, cost: 1, selectivity: 0.01}, {id: out, site: b}]
+    edges: [{from: in, to: filter}, {from: filter, to: out}])";
+  CHECK(on_two_sites(app, {"platform.sites.a.nodes=2",
+                           "controller.objective={communication: 1}"})["totals.wan_bytes"] == near(150e3));
+  const auto cheap = on_two_sites(
+      app, {"platform.sites.*.nodes=2", "platform.sites.a.node_price=1", "controller.objective={money: 1}"});
+  CHECK(cheap["totals.money"] == near(100.0 / 3600));
+}

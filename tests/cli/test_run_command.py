@@ -1,0 +1,160 @@
+import csv
+import json
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+EXPERIMENT = """
+duration: 100s
+platform:
+  capacity: 100
+  restart: 5s
+  sites: [{name: a, nodes: 2}, {name: b, nodes: 1}]
+  links: [{between: [a, b], bandwidth: 100Mbps, latency: 20ms}]
+workload:
+  applications:
+    - name: '=1+1, "x"'
+      operators: [{id: in, rate: [[0, 50], [10, 150], [30, 50]], site: a}, {id: work, cost: 1, state: 25MB}]
+      edges: [{from: in, to: work}]
+events:
+  - {at: 60s, move: {application: '=1+1, "x"', operator: work, site: b}}
+output: {nodes: true, operators: true}
+"""
+NAME = '=1+1, "x"'
+
+GRID = """<?xml version='1.0'?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <zone id="world" routing="Full">
+    <cluster id="east" prefix="e" suffix="" radical="0-3" speed="1Gf" bw="1GBps" lat="0s"/>
+    <cluster id="west" prefix="w" suffix="" radical="0-1" speed="7Gf" core="4" bw="1GBps" lat="0s"/>
+    <cluster id="island" prefix="i" suffix="" radical="0-1" speed="1Gf" bw="1GBps" lat="0s"/>
+    <link id="wan" bandwidth="1MBps" latency="10ms" sharing_policy="SHARED"/>
+    <zoneRoute src="east" dst="west" gw_src="eeast_router" gw_dst="wwest_router"><link_ctn id="wan"/></zoneRoute>
+  </zone>
+</platform>
+"""
+ON_GRID = """
+duration: 10s
+platform: {file: grid.xml, capacity: 100}
+workload:
+  applications:
+    - name: out
+      operators: [{id: in, rate: 800, site: east}, {id: work, cost: 0.1, site: west}]
+      edges: [{from: in, to: work}]
+    - name: back
+      operators: [{id: in, rate: 800, site: west}, {id: work, cost: 0.1, site: east}]
+      edges: [{from: in, to: work}]
+"""
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    path = tmp_path / "experiment.yaml"
+    path.write_text(EXPERIMENT)
+    return path
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+def series(folder, file, metric):
+    with open(folder / file, newline="") as lines:
+        return [(float(row["time_s"]), float(row["value"])) for row in csv.DictReader(lines) if row["metric"] == metric]
+
+
+def test_a_run_repeats_byte_for_byte_and_so_does_its_resolved_experiment(mscsim, experiment, tmp_path):
+    mscsim("run", experiment, "--out", tmp_path / "first", "--set", "controller.monitor.noise=0.1")
+    mscsim("run", tmp_path / "first/experiment.yaml", "--out", tmp_path / "second", "--set", "controller.threads=2")
+    for file in ("summary.json", "applications.csv", "decisions.csv", "accuracy.csv", "deployment.jsonl"):
+        assert (tmp_path / "first" / file).read_bytes() == (tmp_path / "second" / file).read_bytes()
+
+
+def test_the_time_series_trace_the_backlog(mscsim, experiment, tmp_path):
+    mscsim("run", experiment, "--out", tmp_path / "out")
+    # 50 a second pile up for 20 s and drain for 20 s; then for the 2 s + 20.1 ms + 5 s of the move, and as long again.
+    expected = [(0, 0), (10, 0), (30, 1000), (50, 0), (60, 0), (67.0201, 351.005), (74.0402, 0), (100, 0)]
+    assert series(tmp_path / "out", "applications.csv", "backlog_records") == [pytest.approx(p) for p in expected]
+    assert series(tmp_path / "out", "applications.csv", "paused") == [(0, 0), (60, 1), (67.0201, 0)]
+    assert series(tmp_path / "out", "nodes.csv", "load")[:3] == [(0, 50), (10, 100), (50, 50)]
+    last = json.loads((tmp_path / "out/deployment.jsonl").read_text().splitlines()[-1])
+    assert (last["name"], last["replicas"][0]["node"]) == (NAME + "/work", "b/0")
+
+
+def test_a_name_stays_text(mscsim, experiment, tmp_path):
+    mscsim("run", experiment, "--out", tmp_path / "out")
+    assert list(summary(tmp_path / "out")["applications"]) == [NAME]
+    for file in ("applications.csv", "decisions.csv", "accuracy.csv"):
+        with open(tmp_path / "out" / file, newline="") as lines:
+            assert {row["application"] for row in csv.DictReader(lines)} == {"'" + NAME}
+
+
+def test_earlier_results_are_kept_and_other_folders_refused(mscsim, experiment, tmp_path):
+    (tmp_path / "out").mkdir()
+    for seed in (1, 2, 3):
+        mscsim("run", experiment, "--out", tmp_path / "out", "--seed", seed)
+    assert [summary(tmp_path / name)["seed"] for name in ("out.1", "out.2", "out")] == [1, 2, 3]
+    assert "something other" in mscsim("run", experiment, "--out", tmp_path, status=2).stderr
+    assert "is a file" in mscsim("run", experiment, "--out", experiment, status=2).stderr
+    assert "cannot be written" in mscsim("run", experiment, "--out", experiment / "below", status=2).stderr
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_leaves_earlier_results_and_nothing_else(mscsim, binary, experiment, tmp_path, how):
+    mscsim("run", experiment, "--out", tmp_path / "out")
+    before = summary(tmp_path / "out")
+    long = ["--set", "fidelity=records", "--set", "duration=1000000s"]
+    with subprocess.Popen([binary, "run", experiment, "--out", tmp_path / "out", *long], stderr=subprocess.PIPE) as run:
+        while not list(tmp_path.glob(".mscsim-unfinished-*/sites.csv")):
+            assert run.poll() is None
+            time.sleep(0.01)
+        run.send_signal(how)
+        assert run.wait() != 0
+    assert summary(tmp_path / "out") == before
+    mscsim("run", experiment, "--out", tmp_path / "next")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["experiment.yaml", "next", "out"]
+
+
+def test_a_full_disk_is_an_error_and_leaves_no_results(mscsim, experiment, tmp_path):
+    done = mscsim("run", experiment, "--out", tmp_path / "out", "--set", "controller.monitor.noise=0.1", status=1,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
+    assert "write" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["experiment.yaml"]
+
+
+@pytest.mark.parametrize("policy, records", [("SHARED", 5000), ("SPLITDUPLEX", 8000), ("FATPIPE", 8000)])
+def test_an_xml_link_keeps_its_sharing_policy(mscsim, tmp_path, policy, records):
+    direction = ' direction="UP"' if policy == "SPLITDUPLEX" else ""
+    (tmp_path / "grid.xml").write_text(GRID.replace("SHARED", policy).replace('"wan"/>', f'"wan"{direction}/>'))
+    (tmp_path / "e.yaml").write_text(ON_GRID)
+    mscsim("run", tmp_path / "e.yaml", "--out", tmp_path / "out")
+    for application in summary(tmp_path / "out")["applications"].values():
+        assert application["sinks"]["work"] == pytest.approx(records)
+    (tmp_path / "grid.xml").unlink()
+    mscsim("run", tmp_path / "out/experiment.yaml", "--out", tmp_path / "again")
+    assert summary(tmp_path / "again") == summary(tmp_path / "out")
+
+
+@pytest.mark.parametrize("old, new, message", [
+    ("</platform>", "", "SimGrid refuses"),
+    ('bandwidth="1MBps"', 'bandwidth="fast"', "grid.xml:8"),
+    ('bandwidth="1MBps"', 'bandwidth="0Bps"', "grid.xml"),
+    ('latency="10ms"', 'latency="-1ms"', "latency"),
+    ('id="island"', 'id="east"', "SimGrid refuses"),
+    ('sharing_policy="SHARED"', 'state_file="wan.txt"', "grid.xml:8"),
+    ('dst="west" gw_src="eeast_router" gw_dst="wwest', 'dst="island" gw_src="eeast_router" gw_dst="iisland', "e.yaml:8"),
+])
+def test_a_bad_xml_platform_is_bad_input(mscsim, tmp_path, old, new, message):
+    (tmp_path / "grid.xml").write_text(GRID.replace(old, new))
+    (tmp_path / "e.yaml").write_text(ON_GRID)
+    errors = mscsim("run", tmp_path / "e.yaml", "--out", tmp_path / "out", status=2).stderr
+    assert message in errors and "Backtrace" not in errors
+
+
+def test_list_names_every_kind_of_algorithm(mscsim):
+    words = mscsim("list").stdout.split()
+    assert {"toc", "astar", "analytic", "workload"} <= set(words)
