@@ -29,6 +29,9 @@ class CostAwarePolicy : public AdaptationPolicy {
 
   [[nodiscard]] std::string trigger_of(const AppSample& sample, const Sla& sla) const {
     const double margin = settings_.policy.margin;
+    // Two noisy rates often differ. Unless records expire at once, a real shortfall also leaves a backlog.
+    if (sample.backlog == 0 && sample.shortfall < 6 * settings_.monitor.noise && sample.latency <= sla.latency)
+      return {};
     if (sample.shortfall > margin)
       return fmt::format("falls behind by {:.0f} % of its records", 100 * sample.shortfall);
     const double due_in_horizon = sample.offered_rate * settings_.monitor.horizon;

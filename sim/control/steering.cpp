@@ -46,6 +46,15 @@ bool Steering::cooling(AppId app) const {
 
 double Steering::target() const { return std::min(books_.settings().policy.target, books_.settings().utilization); }
 
+double Steering::catch_up_utilization(const Concern& concern) {
+  double utilization = 1;
+  for (const AppId app : concern.apps) {
+    const double due = books_.offered_rate(app) * books_.settings().monitor.horizon;
+    if (due > 0) utilization = std::min(utilization, due / (due + backlogs_.reach(app)));
+  }
+  return std::max(utilization, target() / 4);
+}
+
 std::vector<AppId> Steering::users_of(const std::vector<OperatorId>& operators) const {
   std::vector<AppId> users;
   for (const OperatorId id : operators) {
@@ -101,9 +110,11 @@ Steering::Verdict Steering::search(PlanRequest request, const std::vector<std::v
   };
   for (const auto& scope : scopes) {
     request.scope = scope;
-    request.utilization = target();
     request.may_overload = false;
     request.keep_slas = true;
+    request.utilization = catch_up_utilization(*request.concern);
+    if (request.utilization < target()) consider();
+    request.utilization = target();
     const bool found = consider();
     // A plan that leaves headroom is taken if it pays, since a fuller one would soon have to be changed again.
     if (request.compact || (found && worthwhile(best))) continue;

@@ -48,11 +48,13 @@ class Steering {
 
   Verdict weigh(const Concern& concern, Interest interest, std::vector<Change> changes);
   bool worthwhile(const Verdict& verdict) const;
-  /// The best of the plans for each scope, at the target utilisation and at the controller's.
+  /// The best of the plans for each scope, at the target utilisation, at the controller's, and with room to catch up.
   Verdict search(PlanRequest request, const std::vector<std::vector<OperatorId>>& scopes, Interest interest);
   void conclude(const Concern& concern, AppId app, const Verdict& verdict, bool act, Cause cause,
                 const std::string& trigger);
   [[nodiscard]] double target() const;
+  /// The utilisation that leaves room to serve the backlogs within the horizon.
+  double catch_up_utilization(const Concern& concern);
   [[nodiscard]] std::vector<AppId> users_of(const std::vector<OperatorId>& operators) const;
 
   Books& books_;
