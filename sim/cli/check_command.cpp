@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "io/input_file.hpp"
 #include "study/load.hpp"
+#include "study/sweep/sweep.hpp"
 
 namespace mscsim {
 namespace {
@@ -36,6 +37,12 @@ std::string contents_of(FileKind kind, const Experiment& parts) {
 
 std::string check_file(const std::string& file, const Overrides& overrides) {
   const FileKind kind = kind_of_file(file);
+  if (kind == FileKind::sweep) {
+    const Sweep sweep = read_sweep(file, {overrides.settings});
+    for (const std::string& warning : check_sweep(sweep, Scrutiny::every_point))
+      std::cerr << "warning: " << warning << '\n';
+    return "a valid sweep of " + describe_size(sweep);
+  }
   const Experiment parts = read_input_file(file, kind, overrides, read_context());
   for (const std::string& warning : parts.warnings) std::cerr << "warning: " << warning << '\n';
   return contents_of(kind, parts);

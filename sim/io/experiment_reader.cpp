@@ -41,17 +41,27 @@ Experiment read_experiment(const std::string& path, const Overrides& overrides, 
 
 Experiment parse_experiment(const std::string& text, const std::string& path, const Overrides& overrides,
                             const ReadContext& context) {
+  Documents documents;
+  const Node root = documents.parse(text, path);
+  std::vector<Change> changes;
+  changes.reserve(overrides.settings.size());
+  for (const std::string& setting : overrides.settings)
+    changes.push_back(parse_setting(setting, overrides.folder, documents));
+  return read_changed_experiment(root, path, changes, overrides.seed, context);
+}
+
+Experiment read_changed_experiment(Node root, const std::string& path, const std::vector<Change>& changes,
+                                   std::optional<std::uint64_t> seed, const ReadContext& context) {
   Reading reading(context);
-  Node root = reading.documents.parse(text, path);
   if (!root.is_map())
     root.fail("expected an experiment, not " + root.describe() + "; 'mscsim init' writes one to start from");
-  for (const std::string& setting : overrides.settings) root = apply_setting(root, setting, overrides.folder, reading);
+  for (const Change& change : changes) root = apply_change(root, change, reading);
 
   Experiment experiment;
   experiment.name = stem_of(path);
   ExperimentParts parts;
   read_keys(root, "the experiment", [&](Keys& keys) { parts = declare_experiment(keys, experiment); });
-  experiment.seed = overrides.seed.value_or(experiment.seed);
+  experiment.seed = seed.value_or(experiment.seed);
   if (experiment.warmup >= experiment.duration)
     root["warmup"].fail("'warmup' lasts the whole run; make it shorter than 'duration'");
   experiment.platform = read_platform(parts.platform, reading);

@@ -1,56 +1,20 @@
 #include "runtime/child.hpp"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <system_error>
 
 #include "model/error.hpp"
+#include "runtime/shared_file.hpp"
 
 namespace mscsim {
 namespace {
 
 enum class Reply : char { answer = 'A', bad_input = 'I', failure = 'F' };
-
-/// A file in memory that a child writes and its parent then reads, so that neither can block the other.
-class SharedFile {
- public:
-  SharedFile() : descriptor_(memfd_create("mscsim", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot make a file in memory");
-  }
-  SharedFile(const SharedFile&) = delete;
-  SharedFile& operator=(const SharedFile&) = delete;
-  ~SharedFile() { close(descriptor_); }
-
-  [[nodiscard]] int descriptor() const { return descriptor_; }
-
-  [[nodiscard]] bool append(std::string_view text) const {
-    while (!text.empty()) {
-      const ssize_t written = write(descriptor_, text.data(), text.size());
-      if (written < 0) return false;
-      text.remove_prefix(written);
-    }
-    return true;
-  }
-
-  [[nodiscard]] std::string contents() const {
-    std::string text;
-    std::array<char, 16384> block{};
-    ssize_t got = 0;
-    while ((got = pread(descriptor_, block.data(), block.size(), static_cast<off_t>(text.size()))) > 0) {
-      text.append(block.data(), got);
-    }
-    return text;
-  }
-
- private:
-  int descriptor_;
-};
 
 std::string reply_of(const std::function<std::string()>& work) {
   try {

@@ -104,13 +104,19 @@ class Setting {
 
 }  // namespace
 
-Node apply_setting(Node root, const std::string& setting, const std::string& folder, Reading& reading) {
+Change parse_setting(const std::string& setting, const std::string& folder, Documents& documents) {
   const std::size_t equals = setting.find('=');
   const Location where = Location::in("--set " + in_quotes(setting));
   if (equals == 0 || equals == std::string::npos)
     throw InputError(where, "expected key=value, as in controller.clustering=toc");
-  std::string path(trim(std::string_view(setting).substr(0, equals)));
-  limits::nesting.check(std::ranges::count(path, '.'), where);
+  const std::string_view text = setting;
+  return {std::string(trim(text.substr(0, equals))),
+          documents.parse(text.substr(equals + 1), Origin{where, folder, false})};
+}
+
+Node apply_change(Node root, const Change& change, Reading& reading) {
+  std::string path = change.path;
+  limits::nesting.check(std::ranges::count(path, '.'), change.value.where());
   for (std::size_t open = 0; (open = path.find('[', open + 1)) != std::string::npos;) {
     // "sites[0]" is "sites.0". Other brackets are part of a name.
     const std::size_t close = path.find_first_not_of("0123456789", open + 1);
@@ -118,9 +124,11 @@ Node apply_setting(Node root, const std::string& setting, const std::string& fol
       continue;
     path.erase(close, 1)[open] = '.';
   }
-  const Node value =
-      reading.documents.parse(std::string_view(setting).substr(equals + 1), Origin{where, folder, false});
-  return Setting(value, reading).apply(root, "", path);
+  return Setting(change.value, reading).apply(root, "", path);
+}
+
+Node apply_setting(Node root, const std::string& setting, const std::string& folder, Reading& reading) {
+  return apply_change(root, parse_setting(setting, folder, reading.documents), reading);
 }
 
 }  // namespace mscsim

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "io/changed_experiment.hpp"
 #include "io/format/reading.hpp"
 
 namespace mscsim {
@@ -10,5 +11,6 @@ namespace mscsim {
 /// from 0, a pattern with * or, to append, +. Steps reach into the files that sections name. `folder` anchors the
 /// paths in the value.
 Node apply_setting(Node root, const std::string& setting, const std::string& folder, Reading& reading);
+Node apply_change(Node root, const Change& change, Reading& reading);
 
 }  // namespace mscsim

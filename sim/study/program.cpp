@@ -1,0 +1,46 @@
+#include "study/program.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <cstring>
+
+#include "runtime/shared_file.hpp"
+
+namespace mscsim {
+
+ProgramResult run_program(const std::vector<std::string>& words, ProgramOutput output) {
+  const SharedFile printed;
+  const SharedFile errors;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (output == ProgramOutput::captured) {
+    posix_spawn_file_actions_adddup2(&actions, printed.descriptor(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+  }
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  std::fflush(nullptr);
+  pid_t child = 0;
+  const int refusal = posix_spawnp(&child, words.at(0).c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (refusal != 0) return {no_such_program, "", "cannot run " + words[0] + ": " + std::strerror(refusal)};
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), printed.contents(), errors.contents()};
+}
+
+std::string shell_command(const std::vector<std::string>& words) {
+  std::string command;
+  for (const std::string& word : words) {
+    command += command.empty() ? "'" : " '";
+    for (const char c : word) c == '\'' ? command += "'\\''" : command += c;
+    command += '\'';
+  }
+  return command;
+}
+
+}  // namespace mscsim

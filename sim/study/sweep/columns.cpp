@@ -1,0 +1,102 @@
+#include "study/sweep/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/text/text_file.hpp"
+
+namespace mscsim {
+namespace {
+
+Fields result_values(const Summary& summary) {
+  Fields fields = plan_fields(summary.plan);
+  std::ranges::move(totals_fields(summary), std::back_inserter(fields));
+  fields.emplace_back("repeatable", summary.repeatable);
+  return fields;
+}
+
+Fields timing_values(const RunOutcome& outcome) {
+  const Timings& timings = outcome.timings;
+  return {{"wall_time_s", outcome.wall_s},
+          {"merge_time_s", timings.merge_s},
+          {"cluster_time_s", timings.cluster_s},
+          {"place_time_s", timings.place_s},
+          {"last_merge_time_s", timings.last_merge_s},
+          {"last_cluster_time_s", timings.last_cluster_s}};
+}
+
+std::vector<std::string> names_of_fields(const Fields& fields) {
+  std::vector<std::string> names;
+  for (const auto& field : fields) names.push_back(field.first);
+  return names;
+}
+
+Fields further_values(const Summary& summary, const std::vector<std::string>& patterns) {
+  Fields fields;
+  if (patterns.empty()) return fields;
+  const auto offer = [&](std::string name, const FieldValue& value) {
+    if (std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_pattern(pattern, name); }))
+      fields.emplace_back(std::move(name), value);
+  };
+  for (const AppSummary& app : summary.applications) {
+    for (const auto& [name, value] : application_fields(app))
+      offer(fmt::format("applications.{}.{}", app.name, name), value);
+    for (int sink = 0; sink < count_of(app.sink_ids); ++sink)
+      offer(fmt::format("applications.{}.sinks.{}", app.name, app.sink_ids[sink]), app.traffic.sinks[sink]);
+  }
+  for (const Accuracy& accuracy : summary.accuracy) {
+    for (const auto& [name, value] : accuracy_fields(accuracy))
+      offer(fmt::format("accuracy.{}.{}", dimension_names[static_cast<int>(accuracy.dimension)], name), value);
+  }
+  return fields;
+}
+
+}  // namespace
+
+const std::vector<std::string>& result_columns() {
+  static const auto names = names_of_fields(result_values({}));
+  return names;
+}
+
+const std::vector<std::string>& timing_columns() {
+  static const auto names = names_of_fields(timing_values({}));
+  return names;
+}
+
+bool is_reserved_column(const std::string& name) {
+  static const std::vector<std::string> others{"run",    "runs",     "repeat", "seed", "status",
+                                               "passed", "warnings", "folder", "error"};
+  return std::ranges::count(result_columns(), name) + std::ranges::count(timing_columns(), name) +
+             std::ranges::count(others, name) >
+         0;
+}
+
+bool is_further_column(const std::string& pattern) {
+  return pattern.starts_with("applications.") || pattern.starts_with("accuracy.");
+}
+
+bool may_give_column(const Experiment& experiment, const std::string& pattern) {
+  Summary blank;
+  const auto add = [&](const Application& application) {
+    AppSummary& app = blank.applications.emplace_back(AppSummary{application.name});
+    for (const Operator& op : application.graph->operators) app.sink_ids.push_back(op.id);
+    app.traffic.sinks.resize(app.sink_ids.size());
+  };
+  std::ranges::for_each(experiment.applications, add);
+  for (const Event& event : experiment.events) {
+    if (const auto* submit = std::get_if<event::Submit>(&event.action)) add(submit->application);
+  }
+  for (int dimension = 0; dimension < count_of(dimension_names); ++dimension)
+    blank.accuracy.push_back({static_cast<Dimension>(dimension)});
+  return !further_values(blank, {pattern}).empty();
+}
+
+Fields column_values(const RunOutcome& outcome, const std::vector<std::string>& patterns) {
+  Fields fields = result_values(outcome.summary);
+  std::ranges::move(further_values(outcome.summary, patterns), std::back_inserter(fields));
+  std::ranges::move(timing_values(outcome), std::back_inserter(fields));
+  return fields;
+}
+
+}  // namespace mscsim

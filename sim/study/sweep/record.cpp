@@ -1,0 +1,72 @@
+#include "study/sweep/record.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "io/text/document.hpp"
+#include "io/text/quantity.hpp"
+
+namespace mscsim {
+namespace {
+
+constexpr std::array<std::string_view, 6> status_names{"ok", "invalid", "failed", "crashed", "killed", "timeout"};
+
+FieldValue value_of_node(Node node) {
+  if (!node) return {};
+  if (node.cell().quoted) return std::string(node.text());
+  if (const auto number = parse_number(node.text())) return *number;
+  return node.text() == "true";
+}
+
+/// `json_members`, escaped for the YAML parser too.
+std::string members_of(const Fields& fields) {
+  std::string text;
+  for (const auto& [name, value] : fields) {
+    const auto* words = std::get_if<std::string>(&value);
+    text += (text.empty() ? "" : ", ") + json_string(name);
+    text += words != nullptr ? ": " + json_string(*words) : json_members({{"", value}}, "").substr(2);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string_view name_of(RunStatus status) { return status_names[static_cast<int>(status)]; }
+
+std::string record_to_json(const RunRecord& record) {
+  const Fields head{{"version", 1.0 * sweep_version},
+                    {"status", std::string(name_of(record.status))},
+                    {"error", record.error},
+                    {"timeout_s", record.timeout},
+                    {"program", record.program},
+                    {"warnings", 1.0 * record.warnings},
+                    {"first_warning", record.first_warning}};
+  return "{" + members_of(head) + ",\n \"inputs\": {" + members_of({record.inputs.begin(), record.inputs.end()}) +
+         "},\n \"values\": {" + members_of(record.values) + "}}\n";
+}
+
+std::optional<RunRecord> parse_record(const std::string& json) {
+  Documents documents;
+  Node root;
+  try {
+    root = documents.parse(json, "record");
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  const auto number = [&](std::string_view key) { return parse_number(root[key].text()).value_or(0); };
+  const auto* status = std::ranges::find(status_names, root["status"].text());
+  const Node inputs = root["inputs"];
+  const Node values = root["values"];
+  if (number("version") != sweep_version || status == status_names.end() || !values.is_map()) return std::nullopt;
+  RunRecord record{static_cast<RunStatus>(status - status_names.begin()), std::string(root["error"].text()),
+                   number("timeout_s"), std::string(root["program"].text())};
+  record.warnings = static_cast<int>(std::clamp(number("warnings"), 0.0, 1e9));
+  record.first_warning = root["first_warning"].text();
+  for (int entry = 0; entry < inputs.entries(); ++entry)
+    record.inputs.emplace(inputs.key(entry).text(), inputs.value(entry).text());
+  for (int entry = 0; entry < values.entries(); ++entry)
+    record.values.emplace_back(values.key(entry).text(), value_of_node(values.value(entry)));
+  return record;
+}
+
+}  // namespace mscsim
