@@ -106,7 +106,7 @@ std::vector<double> Features::operator()(const std::string& function, const std:
   return {number(function), number(site), number(engine), std::log2(rate), std::log2(parallelism)};
 }
 
-Kernel untuned_load_kernel() { return {{{2, true}, {1, true}, {1, true}, {12}, {6}}, 0.25, 1e-4}; }
+Kernel untuned_load_kernel() { return {{{2.25, true}, {1, true}, {1, true}, {12}, {6}}, 0.25, 1e-4}; }
 
 std::unique_ptr<CostEstimator> make_learned_estimator(const Platform& platform, const CostModel& model) {
   return std::make_unique<LearnedEstimator>(platform, model);

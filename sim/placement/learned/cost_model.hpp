@@ -27,6 +27,7 @@ class Features {
 
 /// The hyperparameters before any tuning: loads within a factor of about 1.6 of those declared, alike over rates and
 /// parallelisms, less alike over functions, and least over sites and engines.
+/// Two functions that are slow on a site, but not one, convince it that others will be.
 Kernel untuned_load_kernel();
 
 /// An operator's load as it was measured, over its load as it was declared.

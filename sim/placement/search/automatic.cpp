@@ -21,7 +21,7 @@ double suitable_budget(const Space& space) {
   }
   const double neighbour_degree = squares / arcs;
   const double effort = std::max(1.0, neighbour_degree / 5) * (space.flows_interact ? 2 : 1);
-  return std::max(2e3, std::min(std::min(20 * blocks, 200.0) * blocks * blocks, 2e6) / effort);
+  return std::max(2e3, std::min(std::min(20 * blocks, 200.0) * blocks * blocks, 1.3e6) / effort);
 }
 
 class DepthFirst {
