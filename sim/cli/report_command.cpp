@@ -18,12 +18,13 @@ struct ReportArguments {
 
 int write_report(const ReportArguments& arguments) {
   const auto holds = [&](const char* name) { return access((arguments.folder + "/" + name).c_str(), F_OK) == 0; };
-  if (!holds("summary.json")) {
+  const bool sweep = holds("sweep.json");
+  if (!sweep && !holds("summary.json")) {
     throw InputError(Location::in(arguments.folder),
                      "there are no results here; give the --out folder of 'mscsim run' or 'mscsim sweep'");
   }
   const std::string path = arguments.out.empty() ? resolve_path(arguments.folder, "report.html") : arguments.out;
-  write_text_file(path, report_of_run(arguments.folder));
+  write_text_file(path, sweep ? report_of_sweep(arguments.folder) : report_of_run(arguments.folder));
   fmt::print("{}\n", path);
   return 0;
 }

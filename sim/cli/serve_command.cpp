@@ -5,9 +5,8 @@
 #include <thread>
 
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
+#include "cli/experiment_flags.hpp"
 #include "serve/http_server.hpp"
-#include "study/load.hpp"
 
 namespace mscsim {
 namespace {
@@ -38,9 +37,7 @@ int serve_experiment(const ServeArguments& arguments) {
   const double timeout_s = arguments.timeout.value_or(default_timeout_s);
   if (port < 0 || port > highest_port) throw InputError("--port is not a port; give 1 to 65535, or 0 for any");
   if (!(timeout_s > 0)) throw InputError("--timeout is not positive; give a number of seconds");
-  if (arguments.seed.value_or(0) < 0) throw InputError("--seed is negative; give a whole number from 0");
-  const Experiment experiment = load_experiment(arguments.experiment, {arguments.settings, arguments.seed});
-  for (const std::string& warning : experiment.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  const Experiment experiment = load_and_warn(arguments.experiment, arguments.settings, arguments.seed);
   Supervisor supervisor(
       experiment,
       [&](std::uint64_t seed) {

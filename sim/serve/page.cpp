@@ -53,7 +53,7 @@ std::string live_page() {
 
 std::string report_page(std::string_view json) {
   return page_with("'none'", R"(<script type="text/plain" id="data">)" + deflated_base64(json) + "</script>\n" +
-                                 scripts({"sweep.js", "report.js"}));
+                                 scripts({"statistics.js", "sweep.js", "comparison.js", "report.js"}));
 }
 
 }  // namespace mscsim

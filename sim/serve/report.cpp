@@ -20,6 +20,13 @@ namespace {
 constexpr std::streamoff most_series_bytes = 30'000'000;
 constexpr std::size_t most_series_rows = 600'000;
 constexpr std::size_t series_files = 3;
+constexpr int known_sweep_version = 1;
+
+void check_version(Node file, int known) {
+  if (file["version"].text() != std::to_string(known)) {
+    file.fail("these results are from another version of mscsim; report them with that one");
+  }
+}
 
 std::string read_summary(const std::string& path) {
   Documents documents;
@@ -27,9 +34,7 @@ std::string read_summary(const std::string& path) {
   if (!summary["totals"].is_map() || !summary["applications"].is_map()) {
     summary.fail("this is not the summary of a run; give the folder that 'mscsim run' wrote");
   }
-  if (summary["version"].text() != std::to_string(results_version)) {
-    summary["version"].fail("these results are from a later version of mscsim; report them with that one");
-  }
+  check_version(summary, results_version);
   return to_json(summary);
 }
 
@@ -58,6 +63,26 @@ std::string report_of_run(const std::string& folder) {
     }
   }
   return report_page(json.end().flag("thinned", thinned).finish());
+}
+
+std::string report_of_sweep(const std::string& folder) {
+  Documents documents;
+  const Node manifest = documents.load(folder + "/sweep.json");
+  if (!manifest["axes"].is_list())
+    manifest.fail("this does not describe a sweep; give the folder that 'mscsim sweep' wrote");
+  check_version(manifest, known_sweep_version);
+  const auto table = [&](const std::string& name) {
+    std::string csv = read_text_file(folder + "/" + name);
+    if (csv.substr(0, csv.find('\n')).find("repeat,seed,status,") == csv.npos) {
+      throw InputError(Location::in(folder + "/" + name, 1),
+                       "this is not the table that mscsim wrote; run the sweep again to restore it");
+    }
+    return csv;
+  };
+  JsonWriter json;
+  json.text("kind", "sweep").json("manifest", to_json(manifest)).text("runs", table("runs.csv"));
+  if (manifest["search"]) json.text("search", table("search.csv"));
+  return report_page(json.finish());
 }
 
 }  // namespace mscsim

@@ -6,5 +6,7 @@ namespace mscsim {
 
 /// The dashboard of the run whose results are in `folder`, as one HTML file. Throws InputError.
 std::string report_of_run(const std::string& folder);
+/// The comparison of a sweep's variants, likewise.
+std::string report_of_sweep(const std::string& folder);
 
 }  // namespace mscsim

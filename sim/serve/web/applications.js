@@ -19,7 +19,7 @@ function applicationTable(view, options) {
 class RunningApplications {
   constructor(view) {
     const {name, state, admitted, latency} = glanceColumns;
-    this.table = applicationTable(view, {columns: [name, state, admitted, latency], pageSize: 6, empty: 'None at this time.'});
+    this.table = applicationTable(view, {columns: [name, state, admitted, latency], pageSize: 7, empty: 'None at this time.'});
     this.count = html('span', {class: 'note'});
     this.element = card('Applications', {id: 'running', tools: this.count}, this.table.element);
   }

@@ -8,6 +8,7 @@
 class GraphCanvas {
   static width = 132;
   static height = 38;
+  static made = 0;
 
   constructor({label, onPick = () => {}, onConnect = null, direction = null}) {
     Object.assign(this, {onPick, onConnect, direction});
@@ -23,7 +24,8 @@ class GraphCanvas {
       this.zoom(Math.exp(-clamp(event.deltaY, -60, 60) / 200), event.offsetX, event.offsetY);
     }, {passive: false});
     const zoomBy = factor => () => this.zoom(factor, this.svg.clientWidth / 2, this.svg.clientHeight / 2);
-    this.element = html('div', {class: 'canvas'}, this.svg, html('div', {class: 'zoom'},
+    this.words = html('p', {class: 'hint'});
+    this.element = html('div', {class: 'canvas'}, this.svg, this.words, html('div', {class: 'zoom'},
       button('+', zoomBy(1.4), {'aria-label': 'Zoom in'}), button('−', zoomBy(1 / 1.4), {'aria-label': 'Zoom out'}),
       button('Fit', () => this.fit())));
     this.layouts = new Map();
@@ -32,7 +34,9 @@ class GraphCanvas {
     new ResizeObserver(() => this.draw(this.nodes, this.edges)).observe(this.svg);
   }
 
-  static made = 0;
+  hint(text) {
+    setChildren(this.words, text);
+  }
 
   static layOut(nodes, edges, rankdir) {
     const graph = new dagre.graphlib.Graph();
@@ -69,7 +73,7 @@ class GraphCanvas {
   }
 
   scaleFor(layout) {
-    return Math.min(1.15, this.svg.clientWidth / layout.width, this.svg.clientHeight / layout.height);
+    return Math.min(1.3, this.svg.clientWidth / layout.width, this.svg.clientHeight / layout.height);
   }
 
   draw(nodes, edges) {
@@ -110,7 +114,7 @@ class GraphCanvas {
     node.tip && svg('title', {}, node.tip),
     node.replicas > 1 && svg('rect', {class: 'stack', x: 4, y: 4, width, height, rx: 7, fill: node.stripes[0].colour}),
     svg('g', {class: 'stripes'}, stripes), svg('rect', {class: 'box', width, height, rx: 7}),
-    svg('text', {class: 'label', x: width / 2, y: 17}, format.clip(node.label, 18)),
+    svg('text', {class: 'label', x: width / 2, y: 17}, format.clip(node.label, 17)),
     svg('text', {class: 'caption', x: width / 2, y: 31}, format.clip(node.caption, 23)),
     node.users > 1 && pill(6, node.users < 32 ? String(node.users) : '32+', 'shared'),
     node.replicas > 1 && pill(width - 6, `×${node.replicas}`, 'replicas'),

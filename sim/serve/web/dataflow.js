@@ -61,10 +61,12 @@ class Dataflow {
     const colourFor = key => by === 'site' ? run.siteColour(key) : colourOf((by === 'engine' ? run.setup.engines : keys).indexOf(key));
     const nameOf = key => by === 'cluster' ? `cluster ${key}` : key;
     const faint = id => own && !own.has(id) ? 'faint' : '';
+    const namesakes = groupBy(shown, op => op.label);
+    const whose = op => op.applications.length === 1 && namesakes.get(op.label).length > 1 ? ` · ${op.applications[0]}` : '';
     const nodes = shown.map(op => {
       const stripes = stripesOf(op.replicas, replica => replica[by], colourFor);
       return {id: op.id, state: op, label: op.label, stripes, replicas: op.replicas.length, users: op.applications.length, tip: op.name,
-        caption: stripes.map(({key}) => nameOf(key)).join(' + ') || 'down',
+        caption: (stripes.map(({key}) => nameOf(key)).join(' + ') || 'down') + whose(op),
         classes: `${faint(op.id)} ${stripes.length ? '' : 'down'} ${op.id === this.picked ? 'picked' : ''}`};
     });
     const heaviest = most(shown, op => op.output_bytes) || 1;
@@ -76,9 +78,10 @@ class Dataflow {
         classes: `${faint(op.id)} ${crosses ? 'crossing' : ''}`, tip: `${format.byteRate(producer.output_bytes)}, as planned`};
     }));
     setChildren(this.legend, keys.length <= Dataflow.mostInLegend && keys.map(key => swatch(colourFor(key), nameOf(key))));
-    setChildren(this.remark, running.size === 0 ? 'Nothing runs at this time.' : [remark && [remark, html('br')],
+    setChildren(this.remark, running.size === 0 ? '' : [remark && [remark, html('br')],
       html('b', {class: 'key shared'}, '2'), 'applications share it', html('b', {class: 'key replicas'}, '×2'), 'replicas',
       html('b', {class: 'key crossing'}), 'between sites']);
+    this.canvas.hint(running.size === 0 && 'Nothing runs at this time.');
     this.describe(running.get(this.picked));
     this.canvas.draw(nodes, edges);
   }

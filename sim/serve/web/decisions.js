@@ -48,7 +48,7 @@ class Adaptations {
     this.table = decisionTable(view, [
       {title: 'Verdict', value: decision => decision.kind === 'adapt' ? 'taken' : 'declined', show: verdict => badge(verdict, verdict === 'taken' ? 'accent' : 'quiet')},
       {title: 'Application', value: decision => decision.application}, {title: 'Reason', value: decision => decision.trigger},
-      {title: 'Change', value: decision => decision.changes?.length ? format.clip(decision.changes.map(change => change.operator).join(', '), 48) : decision.detail},
+      {title: 'Change', value: decision => decision.changes?.length ? format.clip([...new Set(decision.changes.map(change => change.operator))].join(', '), 48) : decision.detail},
       numberColumn('Current', decision => decision.costCurrent), numberColumn('New', decision => decision.costNew),
       numberColumn('Migration', decision => decision.costMigration),
       {title: 'Net gain', numeric: true, value: decision => 1 - (decision.costNew + decision.costMigration) / decision.costCurrent, show: Adaptations.gainBar},

@@ -16,7 +16,6 @@ class Designer {
     this.plans = new Plans(this);
     this.canvas = new GraphCanvas({label: 'Workflow', direction: 'LR', onConnect: (from, to) => this.connect(from, to),
       onPick: ({node, edge}) => this.select(node ? this.draft.operator(node.id) : edge && this.draft.edge(edge.from, edge.to))});
-    this.hint = this.canvas.element.appendChild(html('p', {class: 'hint'}));
     this.optimizer = html('select', {name: 'optimizer'});
     this.undo = button('Undo', () => this.draft.undo());
     this.dialog = this.pasteDialog();
@@ -101,7 +100,7 @@ class Designer {
     this.plans.offer(run.setup);
     this.undo.disabled = this.draft.earlier.length === 0;
     const drawable = operators.length <= Designer.mostDrawn;
-    setChildren(this.hint, operators.length === 0 ? 'Add a source and then operators, or paste a job plan.'
+    this.canvas.hint(operators.length === 0 ? 'Add a source and then operators, or paste a job plan.'
       : !drawable && `${format.whole(operators.length)} operators are too many to draw, but can be planned and deployed.`);
     const fed = new Set(edges.map(edge => edge.to));
     const picked = item => item === this.selected ? 'picked' : '';

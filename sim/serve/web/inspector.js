@@ -56,7 +56,7 @@ class Inspector {
       this.quantity(op, 'params', 'Params', '{"type": "tanker"}'), this.choice(op, 'share', 'May be shared', [['', 'yes'], ['false', 'no']], typedValue),
       field('Add an input', dropdown({name: 'input', onchange: ({target}) => designer.connect(target.value, op.id)}, [['', 'choose…'], ...others])),
       button('Delete', () => draft.remove(op.id), {class: 'danger'}),
-      note(`A node does ${format.number(setup.capacity)} work units a second.`)];
+      note(`A node does ${setup.capacity.toLocaleString('en')} work units a second.`)];
   }
 
   edge(edge) {

@@ -47,7 +47,7 @@ class Plans {
     const attributes = {class: 'plan', 'data-algorithm': algorithm};
     if (!plan.feasible) return card(algorithm, {...attributes, tools: badge('no plan', 'bad')}, note(plan.obstacle));
     const best = plan.cost <= cheapest * (1 + 1e-9) + 1e-12;
-    const tools = [plan.overloaded && badge('overloaded', 'bad'), plan.proven && badge('search complete', 'quiet'), best && badge('cheapest', 'good'),
+    const tools = [plan.overloaded && badge('overloaded', 'bad'), best && badge('cheapest', 'good'),
       button('Deploy', () => this.designer.deploy(algorithm))];
     return card(algorithm, {...attributes, tools}, this.picture(plan, application), facts([
       ['Cost', format.number(plan.cost)], ['Between sites', format.byteRate(costs.communication)], ['Nodes', format.number(costs.cpu)],

@@ -7,7 +7,7 @@ async function openReport() {
   for (let index = 0; index < bytes.length; index++) bytes[index] = packed.charCodeAt(index);
   const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'))).json();
   if (data.kind === 'sweep') {
-    window.comparison = new Comparison(data.sweep);
+    window.comparison = new Comparison(new Sweep(data));
   } else {
     const run = new Run().extend(data);
     window.dashboard = new Dashboard();

@@ -95,22 +95,17 @@ class Run {
     return format.clock(time, this.setup.duration_s < 60 ? 2 : 0);
   }
 
-  /** When latency was highest against an SLA that it broke; or else the middle of the highest load. */
+  /** The busiest moment, among those at which a latency SLA was broken if there are any. */
   tellingMoment() {
-    let worst = {ratio: 1};
-    for (const app of this.applications.values()) {
-      const {times, values} = this.series.applications.of(app.name, 'latency_s');
-      values.forEach((latency, row) => {
-        const ratio = latency / (app.sla.latency_s ?? Infinity);
-        if (ratio > worst.ratio && times[row] >= this.setup.warmup_s) worst = {ratio, time: times[row] - 1e-9 * this.end};
-      });
-    }
-    if (worst.time) return worst.time;
-    const grid = new Grid(0, this.end, 200);
-    const loads = grid.filled(0);
-    for (const site of this.setup.sites) this.series.sites.of(site.name, 'load').addMeans(grid, loads);
-    const highest = most(loads);
-    const busy = [...loads.keys()].filter(interval => loads[interval] >= 0.999 * highest);
-    return (busy[busy.length >> 1] + 0.5) * grid.step;
+    const grid = new Grid(0, this.end, 400);
+    const moments = Array.from({length: grid.size}, (_, interval) => (interval + 0.5) * grid.step);
+    const promised = this.submitted().filter(app => app.sla.latency_s);
+    const late = moments.filter(time => time >= this.setup.warmup_s &&
+      promised.some(app => this.series.applications.of(app.name, 'latency_s').at(time) > app.sla.latency_s));
+    const load = time => sum(this.setup.sites, site => this.series.sites.of(site.name, 'load').at(time) || 0);
+    const candidates = late.length ? late : moments;
+    const highest = most(candidates, load);
+    const busiest = candidates.filter(time => load(time) >= 0.999 * highest);
+    return busiest[busiest.length >> 1];
   }
 }

@@ -6,7 +6,7 @@ class SiteMap {
   static mostIdleLinks = 30;
 
   constructor(view) {
-    this.picture = svg('svg', {viewBox: '0 0 400 290', class: 'sites', role: 'group', 'aria-label': 'Sites and links'});
+    this.picture = svg('svg', {viewBox: '0 0 400 300', class: 'sites', role: 'group', 'aria-label': 'Sites and links'});
     this.remark = note();
     this.element = card('Sites and links', {id: 'sites'}, this.picture, this.remark);
     this.view = view;
@@ -25,7 +25,7 @@ class SiteMap {
     const sites = SiteMap.chosen(run);
     const radius = sites.length <= 4 ? 30 : sites.length <= 8 ? 21 : 11;
     const turn = sites.length === 2 ? Math.PI : sites.length === 4 ? -0.75 * Math.PI : -Math.PI / 2;
-    const [centre, reach] = sites.length === 3 ? [178, 110] : sites.length === 1 ? [135, 0] : [145, 114 - radius];
+    const [centre, reach] = sites.length === 3 ? [174, 110] : sites.length === 1 ? [135, 0] : [148, 112 - radius];
     const places = new Map(sites.map((site, index) => {
       const angle = turn + 2 * Math.PI * index / sites.length;
       return [site.name, {x: 200 + 1.5 * reach * Math.cos(angle), y: centre + reach * Math.sin(angle), above: Math.sin(angle) < -0.1}];
@@ -47,7 +47,7 @@ class SiteMap {
     if (!down && bytes === 0 && count > SiteMap.mostIdleLinks) return null;
     const [a, b] = [places.get(link.a), places.get(link.b)];
     const along = count > 3 ? 0.36 : 0.5;
-    const text = down ? 'down' : `${format.byteRate(bytes)} · ${Math.round(100 * used)} %`;
+    const text = down ? 'down' : `${format.byteRate(bytes)} · ${used < 0.005 ? '<1' : Math.round(100 * used)} %`;
     const tip = channels.map(channel => `${format.link(channel.name)}: ${format.byteRate(channel.bytes)} of ${format.byteRate(channel.bandwidth)}`);
     return svg('g', {class: `link ${down ? 'down' : used > 0.9 ? 'bad' : used > 0.7 ? 'warn' : bytes > 0 ? 'used' : ''}`, onpointerdown: () => this.view.onPoint({link})},
       svg('title', {}, [...tip, `latency ${format.seconds(link.latency_s)}`].join('\n')),

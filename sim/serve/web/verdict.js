@@ -8,15 +8,17 @@ class Verdict {
     if (this.drawn === run.summary) return;
     this.drawn = run.summary;
     const tiles = [['SLAs', Verdict.slas], ['Cost', Verdict.cost], ['Bottleneck', Verdict.bottleneck], ['Adaptation', Verdict.adaptation]];
-    setChildren(this.element, tiles.map(([title, describe]) => {
-      const [tone, headline, ...details] = describe(run);
-      const detail = details.filter(Boolean).join(' · ');
-      return html('section', {class: `card tile ${tone}`, 'data-tile': title},
-        html('h2', {}, title), html('strong', {title: headline}, headline), html('p', {title: detail}, detail));
-    }));
+    setChildren(this.element, tiles.map(([title, describe]) => Verdict.tile(title, ...describe(run))));
+  }
+
+  static tile(title, tone, headline, ...details) {
+    const detail = details.filter(Boolean).join(' · ');
+    return html('section', {class: `card tile ${tone}`, 'data-tile': title},
+      html('h2', {}, title), html('strong', {title: headline}, headline), html('p', {title: detail}, detail));
   }
 
   static slas(run) {
+    if (run.end === 0) return ['quiet', 'No time has passed', 'Press Play or Step'];
     const apps = run.submitted();
     const promised = apps.filter(app => app.results.has_sla);
     const broken = promised.filter(app => app.results.sla_violation_s > 1e-9)
@@ -32,9 +34,10 @@ class Verdict {
     const {warmup_s: warmup} = run.setup;
     const span = (from, to) => Math.max(0, Math.min(to, run.end) - Math.max(from, warmup));
     const outside = sum(broken, app => app.results.sla_violation_s);
-    const onlyWaits = outside <= sum(broken, app => span(app.submit, Math.min(app.start, app.stop))) * (1 + 1e-6);
-    return [onlyWaits && !unstarted ? 'warn' : 'bad', `${format.whole(broken.length)} of ${format.whole(promised.length)} broken`, ...others,
-      onlyWaits ? 'only by waiting to start' : `for ${format.percent(outside / sum(promised, app => span(app.submit, app.stop)))} of the time`,
+    const waiters = broken.filter(app => app.results.sla_violation_s <= span(app.submit, Math.min(app.start, app.stop)) + 1e-9 * run.end).length;
+    return [waiters === broken.length && !unstarted ? 'warn' : 'bad', `${format.whole(broken.length)} of ${format.whole(promised.length)} broken`, ...others,
+      `for ${format.percent(outside / sum(promised, app => span(app.submit, app.stop)))} of the time`,
+      waiters > 0 && `${format.whole(waiters)} only by waiting to start`,
       `longest: ${broken[0].name}, ${format.seconds(broken[0].results.sla_violation_s)}`];
   }
 
@@ -48,7 +51,7 @@ class Verdict {
 
   static bottleneck(run) {
     const [first, second] = run.summary.bottlenecks;
-    const keptOut = run.submitted().find(app => app.results.obstacle);
+    const keptOut = run.submitted().find(app => app.results.obstacle && app.results.waited_s > 0);
     if (!first) return keptOut ? ['warn', 'Admission', `${keptOut.name}: ${keptOut.results.obstacle}`] : ['good', 'None', 'No node or link held records back'];
     return ['warn', `${first.kind === 'node' ? 'Node' : 'Link'} ${format.link(first.name)}`,
       `saturated for ${format.seconds(first.saturated_s)}, ${format.percent(first.saturated_s / run.end)} of the run`,
