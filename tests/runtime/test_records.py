@@ -207,6 +207,14 @@ def test_a_newcomer_gets_only_the_records_offered_after_it_came(run, fidelity):
 
 
 @BOTH
+def test_a_newcomer_counts_only_its_own_lag_in_a_shared_topic(run, fidelity):
+    steps = {"id": "in", "rate": [[0, 50], [10, 300]]}, {"id": "work", "cost": 1}
+    first = chain(*steps, edge={"buffered": True})
+    result = run(60, chain(*steps, edge={"buffered": True}, name="second", submit=50), first, fidelity=fidelity)
+    assert result["buffered_records"] == approx(300 * 10, rel=0.01)
+
+
+@BOTH
 def test_engines_and_brokers_add_their_latency_and_work(run, fidelity):
     engines = [{"name": "x", "latency": 0.1}, {"name": "y", "latency": 0.3, "efficiency": 2}]
     job = chain({"rate": 10, "engine": "x", "site": "a"}, {"cost": 2, "engine": "y", "site": "b"})

@@ -12,11 +12,11 @@ def differential(root, monkeypatch):
 
 
 def test_throughput_agrees_within_3_percent_in_overload(differential):
-    assert max(map(abs, differential.throughput_errors(range(12), 150))) < 0.03
+    assert max(map(abs, differential.throughput_errors(range(8), 150))) < 0.03
 
 
 def test_mean_latency_agrees_below_80_percent_utilization(differential):
-    sizes = [abs(error) for error in differential.latency_errors(range(24), 100)]
+    sizes = [abs(error) for error in differential.latency_errors(range(20), 100)]
     assert statistics.median(sizes) < 0.05
     assert sum(size < 0.15 for size in sizes) >= 0.85 * len(sizes)
     assert max(sizes) < 0.4

@@ -106,7 +106,7 @@ Competition competition_of(const Station& station, const Crowd& crowd, const Irr
       const double in_step = count * chance_in_step(station, *other);
       competition.kindred_load += by_chance * count * std::min(load, own);
       competition.in_step += in_step;
-      const double meeting = by_chance > 0 ? std::pow(by_chance, meeting_power) : 0;
+      const double meeting = by_chance > 0 && by_chance < 1 ? std::pow(by_chance, meeting_power) : by_chance;
       count = (count - in_step) * meeting;
       pressure *= meeting;
     }
@@ -165,8 +165,9 @@ Passage pass_through(const Station& station, const Crowd& crowd, const Irregular
   const double sure_service = station.service * (1 + competition.in_step);
   // Equal shares push the queue to the heaviest station, which is left with what the others do not use.
   const double busy_on_leftovers = own / (std::max(0.0, 1 - crowd.utilization) + own);
-  const double busy = std::lerp(std::min(own * slowdown, busy_on_leftovers), busy_on_leftovers,
-                                std::pow(own / competition.heaviest_load, 3));
+  const double weight = own / competition.heaviest_load;
+  const double busy =
+      std::lerp(std::min(own * slowdown, busy_on_leftovers), busy_on_leftovers, weight * weight * weight);
 
   // At saturation the source's backlog counts the wait, and only the bounded queue is left to add.
   const double most_ahead = crowd.utilization > saturated ? queue : longest_queue;

@@ -67,7 +67,7 @@ AppCounters Account::counters(double now) const {
   counters.backlog = sum.backlog;
   double oldest = now;
   for (const Stage* stage : stages_) {
-    counters.buffered += stage->lag();
+    counters.buffered += stage->lag(started_);
     oldest = std::min(oldest, stage->oldest());
   }
   counters.oldest_waiting = now - std::max(oldest, started_);

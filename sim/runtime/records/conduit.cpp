@@ -92,7 +92,7 @@ void Conduit::connect(const Replicas& producers, const Replicas& consumers) {
 }
 
 void Conduit::gather() {
-  if (!outlets_.empty()) unsent_is_lag_ = lag() > 0;
+  if (!outlets_.empty()) unsent_is_lag_ = lag(0) > 0;
   for (const auto& outlet : outlets_) {
     for (const auto& stream : outlet->streams_) {
       if (!stream) continue;
@@ -211,9 +211,11 @@ double Conduit::brokered_to(int consumer) const {
   return input_ ? share_on_other_engines(producers_, consumers_[consumer].engine) : 0;
 }
 
-double Conduit::lag() const {
-  double records = unsent_is_lag_ ? unsent_.records() : 0;
-  for (const auto& outlet : outlets_) records += outlet->topic_ || outlet->lagging_ ? outlet->unsent_.records() : 0;
+double Conduit::lag(double offered_since) const {
+  double records = unsent_is_lag_ ? unsent_.records_offered_since(offered_since) : 0;
+  for (const auto& outlet : outlets_) {
+    if (outlet->topic_ || outlet->lagging_) records += outlet->unsent_.records_offered_since(offered_since);
+  }
   return records;
 }
 

@@ -71,7 +71,7 @@ class Conduit {
   /// The share of a replica's records on this edge that pass to or from another engine.
   [[nodiscard]] double brokered_from(int producer) const;
   [[nodiscard]] double brokered_to(int consumer) const;
-  [[nodiscard]] double lag() const;
+  [[nodiscard]] double lag(double offered_since) const;
   [[nodiscard]] double written_to_topic() const { return written_to_topic_; }
   /// When the oldest record that waits in it was offered; infinity if there is none.
   [[nodiscard]] double oldest() const;

@@ -10,7 +10,7 @@ namespace mscsim::records {
 namespace {
 
 /// A round figure for one core of today, with some of the edges on the network.
-constexpr double steps_a_cpu_second = 5e6;
+constexpr double steps_a_cpu_second = 2.5e6;
 constexpr double long_run_s = 1800;
 
 struct Volume {

@@ -44,6 +44,15 @@ void ParcelStore::absorb(ParcelStore& other) {
   other = {};
 }
 
+double ParcelStore::records_offered_since(double time) const {
+  double older = 0;
+  for (const auto& [first, last] : runs_) {
+    if (first.offered >= time) break;
+    older += first.records * (last.offered < time ? 1 : (time - first.offered) / (last.offered - first.offered));
+  }
+  return records_ - std::round(older);
+}
+
 double ParcelStore::oldest() const { return empty() ? infinity : runs_.front().first.offered; }
 
 void ParcelStore::compact() {

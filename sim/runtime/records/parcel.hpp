@@ -27,7 +27,7 @@ class ParcelStore {
   void absorb(ParcelStore& other);
 
   [[nodiscard]] bool empty() const { return runs_.empty(); }
-  [[nodiscard]] double records() const { return records_; }
+  [[nodiscard]] double records_offered_since(double time) const;
   /// The records that `take` would return.
   [[nodiscard]] double next_size(double most) const { return std::min(most, runs_.front().first.records); }
   /// When the record in front was offered; infinity if there is none.

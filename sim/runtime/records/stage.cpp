@@ -117,7 +117,7 @@ void Stage::count(const Parcel& parcel, double work) {
 }
 
 OperatorCounters Stage::counters(double now) const {
-  OperatorCounters counters{.processed = processed_, .work = work_, .backlog = lag()};
+  OperatorCounters counters{.processed = processed_, .work = work_, .backlog = lag(0)};
   for (const Conduit* input : inputs_) counters.topic_in += input->written_to_topic();
   if (intake_) {
     intake_->catch_up(now);
@@ -128,9 +128,9 @@ OperatorCounters Stage::counters(double now) const {
   return counters;
 }
 
-double Stage::lag() const {
+double Stage::lag(double offered_since) const {
   double records = 0;
-  for (const Conduit* input : inputs_) records += input->lag();
+  for (const Conduit* input : inputs_) records += input->lag(offered_since);
   return records;
 }
 

@@ -48,7 +48,7 @@ class Stage {
   [[nodiscard]] double work() const { return work_; }
   [[nodiscard]] OperatorCounters counters(double now) const;
   /// Records in the topics that it reads.
-  [[nodiscard]] double lag() const;
+  [[nodiscard]] double lag(double offered_since) const;
   /// When the oldest record that waits for it, or is in it, was offered; infinity if there is none.
   [[nodiscard]] double oldest() const;
 
