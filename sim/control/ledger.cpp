@@ -101,6 +101,15 @@ std::optional<NodeId> Ledger::first_free(int site) const {
   return *pool(site).free.begin();
 }
 
+std::vector<double> Ledger::lightest_loads(int site, int count) const {
+  std::vector<double> loads;
+  for (const auto& [load, node] : pool(site).in_use) {
+    if (count_of(loads) == count) break;
+    loads.push_back(load);
+  }
+  return loads;
+}
+
 bool Ledger::has_memory(NodeId node, double memory) const {
   return fits(nodes_[node].memory + memory, platform_.sites[layout_.site_of(node)].node_memory);
 }

@@ -57,6 +57,8 @@ class Ledger {
   [[nodiscard]] std::optional<NodeId> best_fit(int site, const Claim& claim, double capacity) const;
   /// The emptiest node in use that has the memory.
   [[nodiscard]] std::optional<NodeId> least_loaded(int site, double memory) const;
+  /// The loads of the emptiest nodes in use, increasing.
+  [[nodiscard]] std::vector<double> lightest_loads(int site, int count) const;
   [[nodiscard]] bool has_memory(NodeId node, double memory) const;
 
  private:

@@ -9,6 +9,9 @@
 namespace mscsim {
 namespace {
 
+/// With more units than this, fragments matter little and fitting them would be slow.
+constexpr int most_units_fitted = 64;
+
 class ProblemBuilder {
  public:
   ProblemBuilder(const Books& books, const PlanRequest& request, const Draft& draft, bool may_overload)
@@ -30,6 +33,7 @@ class ProblemBuilder {
     }
     visits_ = visits_to(books_, concern_.operators, sinks);
     for (const Draft::Unit& unit : draft_.units) problem_.units.push_back(describe(unit));
+    for (int site = 0; site < count_of(problem_.sites); ++site) discount_fragments(site);
     if (request_.keep_groups) join_groups();
     for_each_stream(visits_, [&](int from, int to, const Input& input, double share, double visits) {
       PlacementFlow& flow = problem_.flows[flow_between(from, to)];
@@ -57,6 +61,33 @@ class ProblemBuilder {
     problem_.channel_traffic = ledger.traffic();
     problem_.weights = books_.settings().objective;
     problem_.scales = concern_.scales;
+  }
+
+  /// Room on nodes in use is free of charge only as far as the units really fit into its fragments.
+  void discount_fragments(int site) {
+    SiteRoom& room = problem_.sites[site];
+    if (room.paid_room == 0 || count_of(draft_.units) > most_units_fitted) return;
+    std::vector<double> loads;
+    for (const PlacementUnit& unit : problem_.units) {
+      double load = infinity;
+      for (const EngineOffer& offer : platform_.sites[site].engines) {
+        load = std::min(load, unit.load[books_.ledger().choice_of(site, offer.engine)]);
+      }
+      if (load > 0 && load < infinity) loads.push_back(load);
+    }
+    std::ranges::sort(loads, std::greater<>());
+    std::vector<double> nodes = books_.ledger().lightest_loads(site, count_of(loads));
+    double fitted = 0;
+    bool all_fit = true;
+    for (const double load : loads) {
+      const auto node = std::find_if(nodes.rbegin(), nodes.rend(),
+                                     [&](double used) { return fits(used + load, problem_.node_capacity); });
+      all_fit = all_fit && node != nodes.rend();
+      if (node == nodes.rend()) continue;
+      *node += load;
+      fitted += load;
+    }
+    if (!all_fit) room.paid_room = std::min(room.paid_room, fitted);
   }
 
   [[nodiscard]] double visits_of(const std::vector<double>& visits, OperatorId id) const {

@@ -22,8 +22,7 @@ Cluster::Cluster(const Experiment& experiment, ResultSink& sink)
       pool_(world_),
       roster_(world_),
       monitor_(world_, *plane_),
-      migrator_(world_, graph_, *plane_, pool_, roster_, controller_.books()) {
-  migrator_.on_disturbed = [this](AppId app) { monitor_.disturb(app); };
+      migrator_(world_, graph_, *plane_, pool_, roster_, monitor_, controller_.books()) {
   for (int channel = 0; channel < count_of(experiment.platform.topology.channels); ++channel) write_bandwidth(channel);
   pool_.write_series();
 }

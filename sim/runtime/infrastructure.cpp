@@ -42,7 +42,9 @@ double Infrastructure::busy_seconds(NodeId node) const { return sg_host_get_cons
 
 int Infrastructure::number_of(s4u::Link* link) {
   const auto [known, fresh] = link_numbers_.try_emplace(link, count_of(links_));
-  if (fresh) {
+  if (fresh && link == nullptr) {
+    links_.push_back({nullptr, 1e9, false, true});
+  } else if (fresh) {
     links_.push_back(
         {link, link->get_bandwidth(), true, link->get_sharing_policy() != s4u::Link::SharingPolicy::FATPIPE});
   }
@@ -54,8 +56,10 @@ Path Infrastructure::path(NodeId from, NodeId to) {
   if (from == to) return path;
   const int origin = layout_.site_of(from);
   const int destination = layout_.site_of(to);
+  // No plan has an edge without a route, but one can lack it while its two ends are on their way to another site.
+  if (!platform_.topology.route(origin, destination).exists) return {{number_of(nullptr)}};
   std::vector<s4u::Link*> links;
-  if (platform_.topology.route(origin, destination).exists) hosts_[from]->route_to(hosts_[to], links, &path.latency);
+  hosts_[from]->route_to(hosts_[to], links, &path.latency);
   if (links.empty() && path.latency == 0) {
     throw InputError(Location::in(platform_.xml_file), "there is no route from node " + layout_.name(from) +
                                                            " to node " + layout_.name(to) + "; add one");
@@ -66,6 +70,7 @@ Path Infrastructure::path(NodeId from, NodeId to) {
 
 std::string Infrastructure::link_name(int link) const {
   if (link < count_of(platform_.topology.channels)) return platform_.topology.channels[link].name;
+  if (links_[link].link == nullptr) return "no route";
   const std::string& name = links_[link].link->get_name();
   if (!platform_.xml_file.empty()) return name;
   const NodeId node{std::stoi(name.substr(name.find('-') + 1))};

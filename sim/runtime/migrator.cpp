@@ -63,6 +63,7 @@ void Migrator::launch(OperatorId id) {
 void Migrator::halt(OperatorId id) {
   Course& course = *courses_[id];
   abort(course);
+  if (graph_[id].paused) monitor_.note_pause(id, false);
   settle_on_target(id);
   course.counted = true;
   course.bytes = course.replay = course.replay_work = course.restarts = 0;
@@ -110,10 +111,8 @@ void Migrator::set_paused(OperatorId id, bool paused) {
   if (std::exchange(op.paused, paused) == paused) return;
   (paused ? courses_[id]->paused_at : op.resumed) = world_.agenda.now();
   plane_.pause_changed(id);
-  for (const AppId app : op.users) {
-    roster_.count_paused(app, paused ? 1 : -1);
-    on_disturbed(app);
-  }
+  monitor_.note_pause(id, paused);
+  for (const AppId app : op.users) roster_.count_paused(app, paused ? 1 : -1);
 }
 
 void Migrator::set_out(OperatorId id) {

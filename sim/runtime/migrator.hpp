@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
 
 #include "control/books.hpp"
 #include "control/decision.hpp"
+#include "runtime/monitor.hpp"
 #include "runtime/node_pool.hpp"
 #include "runtime/roster.hpp"
 
@@ -17,9 +17,9 @@ namespace mscsim {
 /// known, and the operator then sets out again from where its state is.
 class Migrator {
  public:
-  Migrator(const World& world, RunningGraph& graph, DataPlane& plane, NodePool& pool, Roster& roster,
+  Migrator(const World& world, RunningGraph& graph, DataPlane& plane, NodePool& pool, Roster& roster, Monitor& monitor,
            const Books& books)
-      : world_(world), graph_(graph), plane_(plane), pool_(pool), roster_(roster), books_(books) {}
+      : world_(world), graph_(graph), plane_(plane), pool_(pool), roster_(roster), monitor_(monitor), books_(books) {}
 
   void deploy(const Deploy& order);
   /// Gives back its nodes. It must not be running.
@@ -39,9 +39,6 @@ class Migrator {
   [[nodiscard]] bool lists_user(OperatorId id, AppId app) const;
   /// Adds what migrations and restarts have cost.
   void fill(Totals& totals) const;
-
-  /// Called for the users of an operator when it pauses or resumes.
-  std::function<void(AppId)> on_disturbed;
 
  private:
   struct Shipment {
@@ -81,6 +78,7 @@ class Migrator {
   DataPlane& plane_;
   NodePool& pool_;
   Roster& roster_;
+  Monitor& monitor_;
   const Books& books_;
   Table<OperatorId, std::unique_ptr<Course>> courses_;
   Peak operators_;

@@ -27,6 +27,26 @@ void Monitor::disturb(AppId app) {
   active_.insert(app);
 }
 
+std::vector<OperatorId> Monitor::held_up_by(OperatorId id) const {
+  std::vector<OperatorId> held{id};
+  for (std::set<OperatorId> pending{id}; !pending.empty();) {
+    const OperatorId next = pending.extract(std::prev(pending.end())).value();
+    if (next != id && world_.graph[next].is_source()) held.push_back(next);
+    for (const Input& input : world_.graph[next].inputs) {
+      if (!world_.graph.buffered(next, input)) pending.insert(input.from);
+    }
+  }
+  return held;
+}
+
+void Monitor::note_pause(OperatorId id, bool paused) {
+  if (paused) held_up_[id] = held_up_by(id);
+  for (const OperatorId held : held_up_[id])
+    stalls_.reach(held) = {stalls_.reach(held).pauses + (paused ? 1 : -1), world_.agenda.now()};
+  if (!paused) held_up_.erase(id);
+  for (const AppId app : world_.graph[id].users) disturb(app);
+}
+
 const AppSample* Monitor::latest(AppId app) const {
   return watches_.holds(app) && watches_[app] && !watches_[app]->latest.operators.empty() ? &watches_[app]->latest
                                                                                           : nullptr;
@@ -94,7 +114,7 @@ AppSample Monitor::compare(AppId app, const Reading& first, const Reading& last)
     seen.utilization = seen.load / (count_of(op.replicas) * world_.experiment.platform.capacity);
     seen.backlog = measured(after.backlog);
     seen.state = op.spec->state;
-    seen.steady = !op.paused && op.resumed <= first.time + 1e-9;
+    seen.steady = stalls_.reach(id).pauses == 0 && stalls_[id].ended <= first.time + 1e-9;
     const double written = after.topic_in - before.topic_in;
     const double lag_growth = written > 0 ? (after.backlog - before.backlog) / written : 0;
     if (lag_growth > sample.shortfall || std::abs(sample.shortfall) < 1e-9)

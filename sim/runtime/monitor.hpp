@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <vector>
@@ -18,8 +19,9 @@ class Monitor {
 
   void watch(AppId app);
   void forget(AppId app);
-  /// Something has happened to it that its rates may not show.
-  void disturb(AppId app);
+  /// An operator has paused, or no longer is. Samples are not steady for the sources that it holds up meanwhile,
+  /// whichever application they are sampled for.
+  void note_pause(OperatorId id, bool paused);
   /// To be called once each period.
   std::vector<AppSample> sample();
   /// Null before its first sample.
@@ -36,6 +38,12 @@ class Monitor {
     int periods_left = 0;
     AppSample latest;
   };
+  struct Stall {
+    int pauses = 0;
+    double ended = 0;
+  };
+  void disturb(AppId app);
+  [[nodiscard]] std::vector<OperatorId> held_up_by(OperatorId id) const;
   [[nodiscard]] Reading read(AppId app) const;
   void bridge_gap(Watch& watch) const;
   AppSample compare(AppId app, const Reading& first, const Reading& last);
@@ -49,6 +57,8 @@ class Monitor {
   Random random_;
   Table<AppId, std::unique_ptr<Watch>> watches_;
   std::set<AppId> active_;
+  Table<OperatorId, Stall> stalls_;
+  std::map<OperatorId, std::vector<OperatorId>> held_up_;  ///< By each paused operator.
 };
 
 }  // namespace mscsim

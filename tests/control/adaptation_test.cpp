@@ -98,3 +98,19 @@ TEST_CASE("workload consolidates what departures leave scattered") {
   CHECK(nodes_under("workflow") == 3);
   CHECK(nodes_under("workload") == 1);
 }
+
+TEST_CASE("an application is not judged while another's migration holds up their source") {
+  const auto run = on_two_sites(R"(
+  - name: mover
+    operators: [&in {id: in, rate: 10, site: a}, {id: window, cost: 1, state: 500MB, site: a}]
+    edges: [{from: in, to: window}]
+  - name: bystander
+    submit: 25s
+    operators: [*in, {id: count, cost: 1, site: a}]
+    edges: [{from: in, to: count}]
+controller: {adaptation: workflow}
+events: [{at: 20s, move: {application: mover, operator: window, site: b}}])");
+  // It waits from 25 s to 60.02 s, and half a second more for the 50 older records.
+  CHECK(run["bystander.backlog_peak_records"] == near(355.2));
+  CHECK(run["log.decline"] + run["log.adapt"] == 0);
+}

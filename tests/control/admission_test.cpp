@@ -124,3 +124,18 @@ TEST_CASE("a free operator that is clustered with a pinned one can still be plac
       app, {"platform.sites.*.nodes=2", "platform.sites.a.node_price=1", "controller.objective={money: 1}"});
   CHECK(cheap["totals.money"] == near(100.0 / 3600));
 }
+
+TEST_CASE("fragments of nodes that a newcomer cannot use do not draw it to their site") {
+  // b has 40 + 40 left, which cannot take 70. It takes a new node wherever it goes, so it stays by its source.
+  const std::string far = "\n  - {name: @, operators: [{id: @, rate: 60, cost: 1, site: b}]}";
+  std::string apps;
+  for (const char name : {'p', 'q'}) {
+    for (const char c : far) apps += c == '@' ? name : c;
+  }
+  const auto run = on_two_sites(apps + R"(
+  - name: job
+    operators: [{id: in, rate: 70, cost: 1, site: a, selectivity: 1}, {id: step, cost: 1, record_size: 1MB}, {id: out}]
+    edges: [{from: in, to: step}, {from: step, to: out}])",
+                                {"platform.sites.*.nodes=3"});
+  CHECK(run["totals.wan_bytes"] == 0);
+}

@@ -47,6 +47,7 @@ class RandomSchedule {
       added.busy_watts = any({0.0, 0.0, 0.0, 100.0});
     }
     platform.links = {{0, 1, any({1e5, 1e7}), 0.01}, {1, 2, 1e7, 0.02}};
+    if (chance(5)) platform.links.pop_back();
     platform.topology = shortest_routes(platform);
   }
 
