@@ -32,6 +32,7 @@ TEST_CASE("a trace reads the same however it was saved") {
         ",value,timestamp\n0,1234.5,1700000000\n1,0,1700000060\n2,7,1700000120",
         "time,v\n1700000000000,1234.5\n1700000060000,0\n1700000120000,7",
         "Time (min),v\n5,1234.5\n6,0\n7,7",
+        "time,rate,remarks\n0,1\u202F234.5,checked\n60,0\n120,7",
         "t,v\n0s,1234.5\n1min,0\n2min,7",
         "t,v\n23:59,1234.5\n00:00,0\n00:01:00,7",
         "t,v\n2024-02-29T23:59:00Z,1234.5\n2024-03-01T01:00:00.000+01:00,0\n2024-02-29 19:01:00 -0500,7",
@@ -112,6 +113,7 @@ TEST_CASE("every shape of latency table gives the same platform") {
       {R"({"data": {"us-1": {"eu-1": 82, "ap-1": 100, "us-1": 2}, "eu-1": {"us-1": 78, "ap-1": 300.5, "sa-1": 9}, "ap-1": {"eu-1": null}}})",
        ",Europe (Zürich) eu-1,US East us-1,Asia ap-1\nEurope (Zürich) eu-1,1,78,300.5\nUS East us-1,82,2,100\nAsia "
        "ap-1,,100,3",
+       "region,Europe\u00A0eu-1,us-1,ap-1\n-,ms,ms,ms\neu-1,1,80,300.5\nus-1,80,2,100",
        "RTT in ms\n\nfrom/to;EU-1;US-1;AP-1\nEU-1\nUS-1;80\nAP-1;300,5;100",
        "SRC_REGION,tier,DST_REGION,min_rtt,Avg "
        "RTT\naws:eu-1,a,aws:us-1,1,78\naws:us-1,a,aws:eu-1,1,82\naws:ap-1,a,aws:us-1,1,100\naws:ap-1,a,aws:eu-1,1,300."
@@ -139,6 +141,8 @@ TEST_CASE("listed sites and links change and extend a matrix") {
   CHECK(net.route(0, 1).latency == Approx(1.0001));
   CHECK(std::tuple(net.route(0, 1).bandwidth, net.route(1, 0).bandwidth, net.route(0, 1).egress_price) ==
         std::tuple(1e9, 5e8, 0.02));
+  CHECK_THROWS_WITH(from_matrix(",eu-1,us-1\neu-1,0,8\nus-1,8,0\nTotal,8,8"),
+                    has_text("rtt:4: the matrix has no column"));
   CHECK_THROWS_WITH(from_matrix("src,dst,rtt\neu-2,us-1,80"), has_text("did you mean 'eu-2'?"));
   CHECK_THROWS_WITH(from_matrix("src,dst,rtt\neu-1,us-1,-80"), has_text("rtt:2: -80 is negative"));
 }

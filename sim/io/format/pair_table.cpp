@@ -13,8 +13,10 @@ namespace mscsim {
 namespace {
 
 /// A cloud's code for the region if the label ends with one, and otherwise the label.
-std::string region_name(std::string_view label) {
-  label = trim(label);
+std::string region_name(std::string_view written) {
+  std::string spaced(trim(written));
+  for (std::size_t at = 0; (at = spaced.find("\xC2\xA0", at)) != std::string::npos;) spaced.replace(at, 2, " ");
+  const std::string_view label = spaced;
   std::string_view word = label.substr(label.rfind(' ') + 1);
   if (word.starts_with('(') && word.ends_with(')')) word = word.substr(1, word.size() - 2);
   const std::string code = lower_case(word);
@@ -24,8 +26,12 @@ std::string region_name(std::string_view label) {
 }
 
 bool holds_names(const CsvTable& table, int column) {
-  const std::string_view first = table.cell(0, column);
-  return !CsvTable::is_gap(first) && first.find_first_not_of("0123456789+-.,eE ") != first.npos;
+  int names = 0;
+  for (int row = 0; row < table.rows(); ++row) {
+    const std::string_view cell = table.cell(row, column);
+    names += !CsvTable::is_gap(cell) && cell.find_first_not_of("0123456789+-.,eE ") != cell.npos ? 1 : 0;
+  }
+  return 2 * names > table.rows();
 }
 
 }  // namespace
@@ -87,12 +93,21 @@ void PairTable::read_square(const CsvTable& table, DecimalMark mark) {
   if (!labelled && table.rows() != table.columns())
     throw InputError(table.where(0),
                      "the matrix is not square, and its rows have no names; put them in the first column");
+  std::vector<std::string> names;
+  for (const std::string& label : table.header()) names.push_back(region_name(label));
+  std::vector<std::string> row_names = labelled ? std::vector<std::string>() : names;
+  for (int row = 0; labelled && row < table.rows(); ++row) {
+    const std::string name = region_name(table.cell(row, 0));
+    const auto same = std::ranges::find(names, lower_case(name), lower_case);
+    if (same == names.end())
+      throw InputError(table.where(row), fmt::format("the matrix has no column for the row {}; remove the row, or {}",
+                                                     in_quotes(name), suggest(name, names)));
+    row_names.push_back(*same);
+  }
   for (int column = labelled ? 1 : 0; column < table.columns(); ++column) {
     const auto values = table.numbers(column, mark);
     for (int row = 0; row < table.rows(); ++row) {
-      if (values[row])
-        add(labelled ? table.cell(row, 0) : table.header()[row], table.header()[column], *values[row],
-            table.where(row));
+      if (values[row]) add(row_names[row], names[column], *values[row], table.where(row));
     }
   }
 }
@@ -109,7 +124,7 @@ void PairTable::add(std::string_view from, std::string_view to, double value, co
     throw InputError(where, fmt::format("{} is negative or too large; correct it, or leave it empty", value));
   for (const std::string_view name : {from, to}) {
     limits::name_bytes.check(name.size(), where);
-    if (trim(name).empty() || name.find('\n') != name.npos)
+    if (trim(name).empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; }))
       throw InputError(where, "a region's name is missing or broken here; give it, on one line");
   }
   values_[region_name(to)];

@@ -44,7 +44,8 @@ TraceColumns choose_columns(const CsvTable& table, const TraceOptions& options) 
   if (chosen.value == none)
     chosen.value = others.size() == 1
                        ? others[0]
-                       : table.find_any_column({"value", options.values == TraceValues::counts ? "count" : "rate"});
+                       : table.find_any_column(
+                             {"value", options.values == TraceValues::counts ? "count" : "rate", "count", "rate"});
   if (chosen.value != none) return chosen;
   throw InputError(
       file,
@@ -60,14 +61,14 @@ std::vector<int> rows_by_time(const CsvTable& table, const std::vector<double>& 
   std::vector<int> rows(times.size());
   std::iota(rows.begin(), rows.end(), 0);
   if (!std::ranges::is_sorted(times)) std::ranges::stable_sort(rows, {}, [&](int row) { return times[row]; });
-  const auto repeats = std::ranges::unique(rows, [&](int a, int b) {
+  const auto repeats = std::unique(rows.begin(), rows.end(), [&](int a, int b) {
     if (times[a] != times[b]) return false;
     if (values[a] == values[b] && kind == TraceValues::rates) return true;
     throw InputError(table.where(b), fmt::format("this row has the same time as line {}; keep one row for each time, "
                                                  "and give times in UTC if the clocks changed",
                                                  table.where(a).line));
   });
-  rows.erase(repeats.begin(), repeats.end());
+  rows.erase(repeats, rows.end());
   return rows;
 }
 

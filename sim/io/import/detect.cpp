@@ -40,6 +40,7 @@ std::string embedded_plan(std::string_view text) {
 
 [[noreturn]] void refuse_unknown(std::string_view text, Node root, const std::string& path) {
   const Location where = Location::in(path);
+  if (trim(text).empty()) throw InputError(where, "the file is empty; check the command that saved it");
   if (text.find("== Abstract Syntax Tree ==") != text.npos) {
     throw InputError(where, "this EXPLAIN output has no execution plan in JSON; run EXPLAIN JSON_EXECUTION_PLAN");
   }

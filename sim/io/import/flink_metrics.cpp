@@ -190,7 +190,7 @@ void apply_flink_metrics(Node details, const std::map<std::string_view, int>& st
       counters[step->second] = counters_of(vertex);
   }
   const std::string_view state = details["state"].text();
-  if (!state.empty() && state != "RUNNING")
+  if (state == "FINISHED" || state == "FAILED" || state == "CANCELED")
     job.note("the job was " + in_quotes(state) + ", so its rates are means over a run that has ended");
   MetricsReader(std::move(counters), job).derive();
 }

@@ -46,7 +46,9 @@ std::string letters_of(std::string_view name) {
 }
 
 bool looks_numeric(std::string_view cell) {
-  return cell.find_first_of("0123456789") != cell.npos && cell.find_first_not_of("0123456789+-.,eE '") == cell.npos;
+  // The bytes beyond ASCII are those of the spaces and the apostrophe that group digits.
+  return cell.find_first_of("0123456789") != cell.npos &&
+         cell.find_first_not_of("0123456789+-.,eE '\xC2\xA0\xE2\x80\xAF\x99") == cell.npos;
 }
 
 /// The number, if the cell spells one with this decimal mark and nothing but groups of three before it.
@@ -151,8 +153,13 @@ void CsvTable::find_header() {
     if (row->size >= usual && !has_number(*row) && std::ranges::none_of(cells_of(*row).subspan(1), is_gap)) top = row;
   }
   if (top != rows_.end()) {
-    header_.assign(cells_of(*top).begin(), cells_of(*top).end());
     data = top + 1;
+    // A row of units, which has blanks or repeats, may stand under the names.
+    const auto is_units = [&](const Row& row) {
+      return is_gap(cells_of(row)[0]) || cells_of(row).back() == cells_of(row)[row.size / 2 - 1];
+    };
+    if (top != rows_.begin() && top->size > 2 && (top - 1)->size >= top->size && is_units(*top)) --top;
+    header_.assign(cells_of(*top).begin(), cells_of(*top).end());
   }
   rows_.erase(rows_.begin(), data);
   std::erase_if(rows_, [&](const Row& row) { return std::ranges::equal(cells_of(row), header_); });

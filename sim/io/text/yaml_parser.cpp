@@ -93,6 +93,10 @@ class YamlParser {
     std::string message = fmt::format("not valid YAML or JSON: {}", problem);
     if (parser_.context != nullptr)
       message += fmt::format(" {} from line {}", parser_.context, parser_.context_mark.line + 1);
+    if (const std::size_t odd = text_.find(":\xC2\xA0"); odd != text_.npos) {
+      message += fmt::format(" (line {} has a no-break space after a colon)",
+                             1 + std::ranges::count(text_.substr(0, odd), '\n'));
+    }
     const bool tab = problem.find("tab") != problem.npos || problem.find("cannot start any token") != problem.npos;
     Node(&cell).fail(message + (tab ? "; indent with spaces, not tabs, and quote text that starts with a symbol"
                                     : "; check the indentation, brackets and quotes, and that the file is complete"));
