@@ -79,7 +79,7 @@ Graph read_generated(Node node, Node overrides, const std::string& name, const E
   read_span(draft.load, "load", range::number, settings.load);
   read_span(draft.weight, "weight", range::bytes, settings.weight);
   read_span(draft.parents, "parents", {Unit::number, 1, 1000}, settings.parents);
-  limits::edges.check(1.0 * settings.size * settings.parents.low, node.where());
+  limits::edges.check(0.5 * settings.size * (settings.parents.low + settings.parents.high), node.where());
   Random random(experiment.seed, "generate " + name);
   const std::uint64_t drawn_variant = random();
   const int family = random.below(draft.families);

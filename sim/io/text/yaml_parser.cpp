@@ -201,6 +201,8 @@ class YamlParser {
 
 Node Documents::parse(std::string_view text, Origin origin) {
   limits::file_bytes.check(text.size(), origin.start);
+  // Nearly every comma and line ends a value, and counting them is far quicker than parsing up to the limit.
+  limits::values.check(std::ranges::count(text, ',') + std::ranges::count(text, '\n'), origin.start);
   const Origin& kept = origins_.emplace_back(std::move(origin));
   const bool json = trim(text).starts_with('{') || trim(text).starts_with('[');
   if (json && (text.find("\\ud") != text.npos || text.find("\\uD") != text.npos)) {
