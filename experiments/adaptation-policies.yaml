@@ -11,5 +11,12 @@ axes:
       bursts, 200 MB: {workload: ../workloads/bursty.yaml}
       bursts, 20 GB: {workload: ../workloads/bursty.yaml, "workload.applications.*.overrides.window": {state: 20GB}}
   policy:
-    key: controller.adaptation
-    values: [none, workflow, workload, periodic, threshold, ds2]
+    cases:
+      never: {controller.adaptation: none}
+      workflow: {controller.adaptation: workflow}
+      workload: {controller.adaptation: workload}
+      always: {controller.adaptation: periodic, controller.policy.interval: 30s}
+      threshold: {controller.adaptation: threshold}
+      ds2: {controller.adaptation: ds2}
+figures:
+  - {name: policies, x: scenario, y: [sla_violation_s, node_seconds, migrations, downtime_s], by: policy, kind: bar}

@@ -26,7 +26,8 @@ def experiment(shape, applications, days=1):
     draw = random.Random(7)
     feeds = [{"id": f"feed{n}", "site": SITES[n % 10],
               "rate": [[0, 100]] + [[hour * HOUR + draw.randrange(1, HOUR), draw.randint(50, 150)]
-                                    for hour in range(24 * days)]} for n in range(1 if shape == "one-feed" else applications // 10)]
+                                    for hour in range(24 * days)]}
+             for n in range(1 if shape == "one-feed" else applications // 10)]
     jobs = []
     for n in range(applications):
         feed = feeds[n % len(feeds)]

@@ -146,7 +146,7 @@ def test_an_xml_link_keeps_its_sharing_policy(mscsim, tmp_path, policy, records)
     ('latency="10ms"', 'latency="-1ms"', "latency"),
     ('id="island"', 'id="east"', "SimGrid refuses"),
     ('sharing_policy="SHARED"', 'state_file="wan.txt"', "grid.xml:8"),
-    ('dst="west" gw_src="eeast_router" gw_dst="wwest', 'dst="island" gw_src="eeast_router" gw_dst="iisland', "e.yaml:8"),
+    ('"west" gw_src="eeast_router" gw_dst="wwest', '"island" gw_src="eeast_router" gw_dst="iisland', "e.yaml:8"),
 ])
 def test_a_bad_xml_platform_is_bad_input(mscsim, tmp_path, old, new, message):
     (tmp_path / "grid.xml").write_text(GRID.replace(old, new))
