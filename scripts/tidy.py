@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BUILD = Path("build").resolve()
+TIDY = "clang-tidy-19"  # Debian 12's default, 14, cannot parse the range views of g++ 12.
 
 
 def compiler_flags(command: str) -> list[str]:
@@ -32,7 +33,7 @@ def tidy(target: str, files: list[Path], flags: list[str]) -> bool:
     unit.parent.mkdir(exist_ok=True)
     unit.write_text("".join(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files))
     ours = f"^{re.escape(str(Path.cwd()))}/(sim|tests|examples)/"
-    command = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", f"--header-filter={ours}", str(unit), "--"]
+    command = [TIDY, "--quiet", "--config-file=.clang-tidy", f"--header-filter={ours}", str(unit), "--"]
     done = subprocess.run(command + flags, capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stdout, done.stderr, flush=True)

@@ -27,6 +27,11 @@ class CostAwarePolicy : public AdaptationPolicy {
     double offered_rate = 0;
   };
 
+  struct Rise {
+    double offered_rate = infinity;
+    double since = infinity;
+  };
+
   [[nodiscard]] std::string trigger_of(const AppSample& sample, const Sla& sla) const {
     const double margin = settings_.policy.margin;
     // Two noisy rates often differ. Unless records expire at once, a real shortfall also leaves a backlog.
@@ -48,8 +53,18 @@ class CostAwarePolicy : public AdaptationPolicy {
     return {};
   }
 
+  /// A window that holds a step shows only part of it, and a plan for that part would be too small. So a rise is waited
+  /// out, for one window at most.
+  bool still_rising(const AppSample& sample) {
+    Rise& rise = rises_.reach(sample.app);
+    const double before = std::exchange(rise.offered_rate, sample.offered_rate);
+    const bool rising = sample.offered_rate > before * (1 + settings_.policy.margin);
+    rise.since = rising ? std::min(rise.since, sample.to) : infinity;
+    return rising && rise.since > sample.from;
+  }
+
   void review(const AppSample& sample, Steering& steering) {
-    if (!sample.steady() || steering.cooling(sample.app)) return;
+    if (still_rising(sample) || !sample.steady() || steering.cooling(sample.app)) return;
     Patience& patience = patience_.reach(sample.app);
     const std::string trigger = trigger_of(sample, steering.books().flow()[sample.app].declared.sla);
     const bool busier = sample.offered_rate > patience.offered_rate * (1 + settings_.policy.margin);
@@ -67,6 +82,7 @@ class CostAwarePolicy : public AdaptationPolicy {
   Interest interest_;
   double next_consolidation_;
   Table<AppId, Patience> patience_;
+  Table<AppId, Rise> rises_;
 };
 
 }  // namespace

@@ -79,6 +79,8 @@ void Dispatch::retire(AppId app, const std::vector<OperatorId>& operators) {
 void Dispatch::check_forecast(const AppSample& sample) {
   std::optional<Forecast>& forecast = forecasts_.reach(sample.app);
   if (!forecast || sample.from < forecast->time || !sample.steady()) return;
+  // While it catches up, it runs faster than the rates that the forecast was for.
+  if (sample.shortfall < -1e-3 - 4 * books_.settings().monitor.noise) return;
   const ByDimension actual = checked_costs(books_, assess_measured(books_, {books_, {sample.app}}, sample));
   for (int d = 0; d < dimension_count; ++d) {
     const auto dimension = static_cast<Dimension>(d);

@@ -135,8 +135,8 @@ std::vector<XmlSite> load_platform(const std::string& path) {
   return sites;
 }
 
-s4u::ActorPtr start_actor(const std::string& name, s4u::Host* host, std::function<void()> body) {
-  return s4u::Actor::create(name, host, std::move(body));
+s4u::ActorPtr start_actor(const std::string& name, s4u::Host* host, const std::function<void()>& body) {
+  return s4u::Actor::create(name, host, body);
 }
 
 Action* start_action(const std::function<void()>& start) {

@@ -26,7 +26,8 @@ struct XmlSite {
 /// Loads a file. A site is a child of the root zone with hosts in it; the root's own hosts make one more.
 std::vector<XmlSite> load_platform(const std::string& path);
 
-simgrid::s4u::ActorPtr start_actor(const std::string& name, simgrid::s4u::Host* host, std::function<void()> body);
+simgrid::s4u::ActorPtr start_actor(const std::string& name, simgrid::s4u::Host* host,
+                                   const std::function<void()>& body);
 
 /// Runs `start`, which starts one communication or execution, and returns the action that carries it out: the only
 /// handle by which a running activity can be slowed. The caller must `unref` it.

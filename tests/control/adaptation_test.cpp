@@ -35,9 +35,9 @@ controller: {policy: {cooldown: 60s, interval: 60s}})",
 TEST_CASE("an adaptation is taken when its gain beats the migration, and logs the three costs") {
   const auto run = overloaded_with("125MB");
   REQUIRE(run["log.adapt"] == 1);
-  CHECK(run["log.adapt.0.time"] == 110);
-  // 62.5 of 100 records/s are served, and 375 wait, to be served within the 600 s horizon.
-  CHECK(run["log.adapt.0.cost_current"] == near(10 * (1 - 62.5 / (100 + 375.0 / 600))));
+  CHECK(run["log.adapt.0.time"] == 120);
+  // 62.5 of 100 records/s are served, and 750 wait, to be served within the 600 s horizon.
+  CHECK(run["log.adapt.0.cost_current"] == near(10 * (1 - 62.5 / (100 + 750.0 / 600))));
   // One of two equal edges then crosses the link.
   CHECK(run["log.adapt.0.cost_new"] == near(0.5));
   CHECK(run["log.adapt.0.cost_migration"] == near(10 * 16.02 / 600 + 125e6 / 600 / 200e3));
@@ -55,15 +55,15 @@ TEST_CASE("an adaptation that would not pay is declined, with its costs") {
 }
 
 TEST_CASE("the controller acts on samples, after their window and delay") {
-  CHECK(overloaded_with("1MB", {"controller.monitor.delay=25s"})["log.adapt.0.time"] == 135);
-  CHECK(overloaded_with("1MB", {"controller.monitor.period=60s"})["log.adapt.0.time"] == 120);
+  CHECK(overloaded_with("1MB", {"controller.monitor.delay=25s"})["log.adapt.0.time"] == 145);
+  CHECK(overloaded_with("1MB", {"controller.monitor.period=60s"})["log.adapt.0.time"] == 180);
   CHECK(overloaded_with("1MB", {"controller.monitor.window=300s"})["log.adapt.0.time"] > 120);
 }
 
 TEST_CASE("a sample after a long calm covers only its own window") {
   const auto run = overloaded_with("1MB", {"workload.applications.job.operators.in.rate=[[0, 50], [800, 100]]"});
   CHECK_THAT(run.text("log.adapt.0.trigger"), has_text("38 %"));
-  CHECK(run["log.adapt.0.time"] == 810);
+  CHECK(run["log.adapt.0.time"] == 820);
 }
 
 TEST_CASE("noise does not make a steady application flap") {

@@ -101,6 +101,9 @@ void AppAccount::write_series() {
   for (const Line& age : flow_.oldest) {
     if (sink_rate == 0 && age.at(since_) >= latency.at(since_)) latency = age;
   }
+  for (const AppFlow::Sink& sink : flow_.sinks) {
+    if (sink_rate == 0) latency.value += sink.latency.mean_delay().mean() / count_of(flow_.sinks);
+  }
   offered_.set(out, "offered_rate", flow_.offered_rate);
   admitted_.set(out, "admitted_rate", flow_.admitted_rate);
   sunk_.set(out, "sink_rate", sink_rate);
