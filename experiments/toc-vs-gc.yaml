@@ -29,9 +29,9 @@ axes:
       9: {workload.applications.*.generate.size: 100, workload.applications.*.generate.seed: 9}
   controller.clustering: [toc, gc]
 figures:
-  - {name: fig10-merging-benefit, title: Benefit of merging, x: scenario, y: [load_saved, traffic_saved], together: true, kind: bar, where: {clustering: toc}}
-  - {name: fig11-merging-time, title: Duration of merging, x: scenario, y: last_merge_time_s, where: {clustering: toc}}
+  - {name: fig10-merging-benefit, title: Benefit of merging, x: scenario, y: [load_saved, traffic_saved], together: true, y_label: Saved by merging, kind: bar, where: {clustering: toc}}
+  - {name: fig11-merging-time, title: Duration of merging, x: scenario, y: last_merge_time_s, average: median, where: {clustering: toc}}
   - {name: fig12-cost, title: Inter-cluster traffic, x: scenario, y: cost, kind: bar}
   - {name: fig13-clusters, title: Number of clusters, x: scenario, y: clusters, kind: bar}
-  - {name: fig14-clustering-time, title: Duration of clustering, x: scenario, y: last_cluster_time_s}
-  - {name: overview, x: scenario, y: [cost, clusters, last_cluster_time_s]}
+  - {name: fig14-clustering-time, title: Duration of clustering, x: scenario, y: last_cluster_time_s, average: median}
+  - {name: overview, x: scenario, y: [cost, clusters], kind: bar}

@@ -1,12 +1,13 @@
-"""Means and paired differences, with Student's t confidence intervals.
+"""Means and paired differences with Student's t confidence intervals, and medians.
 
 The sample is the repeats. Runs within one repeat share a seed and are not independent, so where a group has several,
 they are averaged first.
 """
 from typing import Any, Sequence
 
+import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import bdtr, stdtrit
 
 from .files import ResultsError, check_known
 
@@ -39,6 +40,30 @@ def means(runs: pd.DataFrame, metrics: str | Sequence[str], by: str | Sequence[s
     groups = _listed(runs, by)
     tables = [_estimate(runs, name, groups, confidence).assign(metric=name) for name in _listed(runs, metrics)]
     return pd.concat(tables, ignore_index=True)[[*groups, "metric", "n", "mean", "std", "low", "high"]]
+
+
+def _median_bound(sample: pd.Series, confidence: float, end: int) -> float:
+    """The order statistic that bounds the median, from the low (1) or the high (-1) end."""
+    values = np.sort(sample.dropna().to_numpy())[::end]
+    outside = int(np.sum(bdtr(np.arange(len(values)), len(values), 0.5) <= (1 - confidence) / 2))
+    return float(values[outside - 1]) if outside else np.nan
+
+
+def medians(runs: pd.DataFrame, metrics: str | Sequence[str], by: str | Sequence[str] = (),
+            confidence: float = 0.95) -> pd.DataFrame:
+    """Like `means`, with `median`, for results with outliers, such as wall-clock times.
+
+    The interval assumes no distribution, and at 95 % takes six repeats or more.
+    """
+    groups = _listed(runs, by)
+    tables = []
+    for name in _listed(runs, metrics):
+        sample = _groups(runs, [*groups, "repeat"])[name].median().reset_index()
+        table = _groups(sample, groups)[name].agg(n="count", median="median",
+                                                  low=lambda own: _median_bound(own, confidence, 1),
+                                                  high=lambda own: _median_bound(own, confidence, -1))
+        tables.append(table.sort_index().reset_index(drop=not groups).assign(metric=name))
+    return pd.concat(tables, ignore_index=True)[[*groups, "metric", "n", "median", "low", "high"]]
 
 
 def paired_differences(runs: pd.DataFrame, metrics: str | Sequence[str], axis: str, baseline: Any,

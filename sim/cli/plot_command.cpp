@@ -15,6 +15,8 @@ struct PlotArguments {
   std::string panels;
   std::vector<std::string> where;
   std::string kind;
+  std::string average;
+  std::string against;
   bool log_x = false;
   bool log_y = false;
   std::string at;
@@ -32,6 +34,8 @@ int plot_folder(const PlotArguments& given) {
   pass("--by", given.by);
   pass("--panels", given.panels);
   pass("--kind", given.kind);
+  pass("--average", given.average);
+  pass("--against", given.against);
   pass("--at", given.at);
   for (const std::string& column : given.y) pass("--y", column);
   for (const std::string& selection : given.where) pass("--where", selection);
@@ -58,6 +62,8 @@ Command plot_command() {
            {"--panels", "Sweep: the axis whose values get a panel each", &given->panels},
            {"--where", "Sweep: keep only some runs, as in clustering=toc; may be repeated", &given->where},
            {"--kind", "Sweep: line or bar", &given->kind},
+           {"--average", "Sweep: mean (the default) or median", &given->average},
+           {"--against", "Sweep: a column that gives each value of --x its place", &given->against},
            {"--log-x", "Sweep: a logarithmic x axis", &given->log_x},
            {"--log-y", "Sweep: a logarithmic y axis", &given->log_y},
            {"--at", "Run: when to draw the deployment, as in 90min; by default when it is largest", &given->at},

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Iterator
 
 from ..files import ResultsError, check_known, read_table
 from ..results import Run, Sweep, load
@@ -16,7 +16,7 @@ from .sweep import FigureSpec, main_results, sweep_figure
 from .timeline import timeline_figure
 from .units import parse_seconds
 
-SWEEP_OPTIONS = ["x", "y", "by", "panels", "where", "kind", "log_x", "log_y"]
+SWEEP_OPTIONS = ["x", "y", "by", "panels", "where", "kind", "log_x", "log_y", "average", "against"]
 RUN_OPTIONS = ["at", "application"]
 LAYOUT_SECONDS = 60
 
@@ -25,7 +25,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("mscsim plot")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--out", type=Path)
-    for name in ("x", "by", "panels", "kind", "at"):
+    for name in ("x", "by", "panels", "kind", "average", "against", "at"):
         parser.add_argument(f"--{name}")
     for name in ("y", "where", "application", "format"):
         parser.add_argument(f"--{name}", action="append", default=[])
@@ -76,16 +76,25 @@ def asked_figure(sweep: Sweep, options: argparse.Namespace) -> FigureSpec:
     if options.kind:
         check_known(options.kind, ["line", "bar"], "kind")
     words = ["+".join(options.y) or "overview", options.x and f"vs-{options.x}", options.by and f"by-{options.by}",
-             options.panels and f"for-{options.panels}", *options.where]
+             options.panels and f"for-{options.panels}", options.against, options.average, *options.where]
     name = re.sub(r"[^\w+=.-]", "_", "-".join(filter(None, words)))[:120]
     return FigureSpec(options.y or main_results(sweep), options.x, options.by, options.panels, where, options.kind,
-                      options.log_x, options.log_y, name=name)
+                      options.log_x, options.log_y, average=options.average or "mean", against=options.against,
+                      name=name)
+
+
+def declared_figure(keys: dict[str, Any]) -> FigureSpec:
+    """JSON has a number for a name such as 10, and text for a flag such as yes."""
+    given = {key: value for key, value in keys.items() if value is not None}
+    for key in given.keys() - {"y", "where"}:
+        is_flag = key in ("log_x", "log_y", "together")
+        given[key] = str(given[key]).lower() in ("true", "yes", "on") if is_flag else str(given[key])
+    return FigureSpec(**given)
 
 
 def plot_sweep(sweep: Sweep, options: argparse.Namespace) -> Iterator[Path]:
     asked = any(getattr(options, name) for name in SWEEP_OPTIONS)
-    specs = [FigureSpec(**{key: str(value) if key in ("name", "title", "x", "by", "panels") else value
-                           for key, value in keys.items() if value is not None}) for keys in sweep.manifest["figures"]]
+    specs = [declared_figure(keys) for keys in sweep.manifest["figures"]]
     if asked or (sweep.axes and not specs):
         specs = [asked_figure(sweep, options)]
     for spec in specs:

@@ -8,8 +8,9 @@ from ..stats import means
 from . import style
 from .units import scale_for
 
-DIMENSION_UNITS = {"throughput": "records/s", "communication": "B/s", "processing_latency": "s", "network_latency": "s",
-                   "latency": "s", "cpu": "nodes", "memory": "B", "migration_pause": "s"}
+DIMENSION_UNITS = {"unserved_records": "%", "communication": "B/s", "processing_latency": "s", "network_latency": "s",
+                   "cpu": "nodes", "memory": "B", "money": "an hour", "energy": "W", "migration_pause": "s",
+                   "throughput": "records/s", "latency": "s"}
 
 
 def predictions_of(run: Run) -> pd.DataFrame:
@@ -17,7 +18,9 @@ def predictions_of(run: Run) -> pd.DataFrame:
     moves = run.decisions.query("kind == 'migrated'").dropna(subset=["estimated_pause_s", "pause_s"])
     pauses = pd.DataFrame({"dimension": "migration_pause", "predicted": moves["estimated_pause_s"],
                            "actual": moves["pause_s"]})
-    return pd.concat([run.accuracy[list(pauses)], pauses], ignore_index=True)
+    # A run measures throughput as the share of records that are not served.
+    estimates = run.accuracy[list(pauses)].replace({"dimension": {"throughput": "unserved_records"}})
+    return pd.concat([estimates, pauses], ignore_index=True)
 
 
 def _draw_dimension(panel: Axes, dimension: str, rows: pd.DataFrame) -> None:

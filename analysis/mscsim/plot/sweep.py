@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..files import ResultsError, check_known
 from ..results import Axis, Sweep
-from ..stats import means
+from ..stats import means, medians
 from . import style
 from .units import describe_column, scale_for
 
@@ -34,6 +34,9 @@ class FigureSpec:
     log_x: bool = False
     log_y: bool = False
     together: bool = False
+    average: str = "mean"
+    against: str | None = None
+    y_label: str = ""
     title: str = ""
     name: str = ""
 
@@ -103,7 +106,8 @@ class _Layout:
                 self.series.append(axis)
             else:
                 self.notes.append(f"averaged over {axis.name}")
-        self.bars = spec.kind == "bar" or (spec.kind is None and not self.x.numeric)
+        self.bars = not spec.against and (spec.kind == "bar" or (spec.kind is None and not self.x.numeric))
+        self.notes += [f"a point for each {self.x.name}"] if spec.against else []
 
     def groups(self) -> list[str]:
         return [axis.name for axis in [self.x, *self.series, self.panels] if axis]
@@ -124,35 +128,44 @@ def _draw_series(panel: Axes, layout: _Layout, table: pd.DataFrame, columns: lis
         first, second, *_ = [index for index, _ in combination[0 if len(columns) > 1 else 1:]] + [0, 0]
         second = (second + first // len(style.COLOURS)) % len(style.DASHES)
         first %= len(style.COLOURS)
-        errors = (rows["high"] - rows["mean"]).fillna(0)
+        errors = np.nan_to_num([rows["mean"] - rows["low"], rows["high"] - rows["mean"]]).clip(0)
         shared = {"color": style.COLOURS[first], "label": ", ".join(words), "yerr": errors if errors.any() else None}
         if layout.bars:
             panel.bar(places + (position + 0.5) * width - 0.4, rows["mean"], width, hatch=style.HATCHES[second],
                       edgecolor="white", linewidth=0.4, error_kw={"elinewidth": 0.7, "capsize": 1.5}, **shared)
         else:
-            panel.errorbar(places, rows["mean"], marker=style.MARKERS[first], linestyle=style.DASHES[second], capsize=2,
-                           elinewidth=0.7, markerfacecolor="white" if second else None, **shared)
+            panel.errorbar(rows.get("against", places), rows["mean"], marker=style.MARKERS[first], capsize=2,
+                           linestyle=style.DASHES[second], elinewidth=0.7, markerfacecolor="white" if second else None,
+                           **shared)
 
 
 def _draw_panel(panel: Axes, layout: _Layout, table: pd.DataFrame, columns: list[str], spec: FigureSpec) -> None:
     values = layout.values[layout.x.name]
     name = style.shown(layout.x.label or layout.x.name, 60)
-    if layout.x.numeric and not layout.bars:
+    if spec.against:
+        name, unit = describe_column(spec.against)
+        scale = scale_for(unit, table["against"].abs().max())
+        table = table.assign(against=table["against"] / scale.divisor)
+        _draw_series(panel, layout, table, columns, pd.Series(0, index=values))
+        panel.set_xlabel(scale.label(name))
+    elif layout.x.numeric and not layout.bars:
         scale = scale_for(layout.x.unit, max(map(abs, values)))
         places = pd.Series(values, index=values) / scale.divisor
         _draw_series(panel, layout, table, columns, places)
         panel.set_xlabel(scale.label(name))
-        if spec.log_x:
-            panel.set_xscale("log")
-            style.label_logarithmic(panel.xaxis)
-        elif len(values) <= 10 and np.all(np.diff(places) >= np.ptp(places.to_numpy()) / 12):
+        if len(values) <= 10 and np.all(np.diff(places) >= np.ptp(places.to_numpy()) / 12):
             panel.set_xticks(places)
+    else:
+        _draw_series(panel, layout, table, columns, pd.Series(range(len(values)), index=values))
+        labels = [_text(layout.x, value) for value in values]
+        slant = {"rotation": 35, "ha": "right"} if max(map(len, labels)) * len(labels) > 40 else {}
+        panel.set_xticks(range(len(values)), labels, **slant)
+        panel.set_xlabel(name)
         return
-    _draw_series(panel, layout, table, columns, pd.Series(range(len(values)), index=values))
-    labels = [_text(layout.x, value) for value in values]
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if max(map(len, labels)) * len(labels) > 40 else {}
-    panel.set_xticks(range(len(values)), labels, **slant)
-    panel.set_xlabel(name)
+    if spec.log_x and panel.dataLim.x1 > 0:
+        panel.set_xscale("log")
+        panel.autoscale(axis="x")
+        style.label_logarithmic(panel.xaxis)
 
 
 def _finish_y(panels: list[Axes], table: pd.DataFrame, logarithmic: bool) -> None:
@@ -172,9 +185,23 @@ def _finish_y(panels: list[Axes], table: pd.DataFrame, logarithmic: bool) -> Non
             style.say_empty(panel, "no values")
 
 
-def _caption(sweep: Sweep, layout: _Layout, counts: pd.Series) -> str:
+def _averages(layout: _Layout, spec: FigureSpec) -> pd.DataFrame:
+    """The column "mean" holds whichever average is asked for."""
+    def of(columns: list[str]) -> pd.DataFrame:
+        average = medians if spec.average == "median" else means
+        return average(layout.results, columns, layout.groups()).rename(columns={"median": "mean"})
+
+    if not spec.against:
+        return of(spec.columns)
+    places = of([spec.against])[[*layout.groups(), "mean"]].rename(columns={"mean": "against"})
+    return of(spec.columns).merge(places, on=layout.groups())
+
+
+def _caption(sweep: Sweep, layout: _Layout, table: pd.DataFrame, average: str) -> str:
+    counts = table["n"]
     repeats = f"{counts.min()} to {counts.max()}" if counts.min() < counts.max() else f"{counts.max()}"
-    notes = [f"Means of {repeats} repeats, with 95 % confidence intervals" if counts.max() > 1 else "One run each"]
+    bars = ", with 95 % confidence intervals" if table["low"].notna().any() else ""
+    notes = [f"{average.capitalize()}s of {repeats} repeats{bars}" if counts.max() > 1 else "One repeat"]
     failed = (sweep.runs["status"] != "ok").sum()
     unanswered = 0 if sweep.search is None else (sweep.search["status"] == "none").sum()
     notes += [f"{failed} failed runs left out"] if failed else []
@@ -186,14 +213,15 @@ def _caption(sweep: Sweep, layout: _Layout, counts: pd.Series) -> str:
 def sweep_figure(sweep: Sweep, spec: FigureSpec) -> Figure:
     """Means with 95 % confidence intervals. Axes that `spec` gives no part become series, as far as they fit."""
     searched = {sweep.search_axis.name: sweep.search_axis} if sweep.search_axis and sweep.search_axis.numeric else {}
-    for column in spec.columns:
+    check_known(spec.average, ["mean", "median"], "average")
+    for column in filter(None, [*spec.columns, spec.against]):
         check_known(column, [*sweep.metrics, *searched], "column")
-    described = {name: (searched[name].label or name, searched[name].unit) if name in searched else describe_column(name)
-                 for name in spec.columns}
+    described = {name: describe_column(name) for name in spec.columns}
+    described |= {name: (axis.label or name, axis.unit) for name, axis in searched.items() if name in described}
     if spec.together and len({unit for _, unit in described.values()}) > 1:
         spec = replace(spec, together=False)
     layout = _Layout(sweep, spec)
-    table = means(layout.results, spec.columns, layout.groups())
+    table = _averages(layout, spec)
     rows = [spec.columns] if spec.together else [[column] for column in spec.columns]
     facets = layout.values[layout.panels.name] if layout.panels else [None]
     count = len(rows) * len(facets)
@@ -206,19 +234,20 @@ def sweep_figure(sweep: Sweep, spec: FigureSpec) -> Figure:
             part = table[table["metric"].isin(columns)].copy()
             name, unit = described[columns[0]]
             scale = scale_for(unit, part["mean"].abs().max())
-            part[["mean", "high"]] /= scale.divisor
+            part[["mean", "low", "high"]] /= scale.divisor
             own = panels[row * len(facets):(row + 1) * len(facets)]
             for panel, facet in zip(own, facets):
-                _draw_panel(panel, layout, part[part[layout.panels.name] == facet] if layout.panels else part, columns, spec)
-                panel.set_ylabel(scale.label(style.shown(name if len(columns) == 1 else "Mean")))
+                cut = part[part[layout.panels.name] == facet] if layout.panels else part
+                _draw_panel(panel, layout, cut, columns, spec)
+                panel.set_ylabel(scale.label(spec.y_label or style.shown(name if len(columns) == 1 else "Value")))
                 if layout.panels:
                     panel.set_title(f"{layout.panels.label or layout.panels.name}: {_text(layout.panels, facet)}")
             _finish_y(own, part, spec.log_y)
         handles, labels = panels[0].get_legend_handles_labels()
         if len(handles) > 1:
-            figure.legend(handles, labels, loc="center left", bbox_to_anchor=(1, 0.55), alignment="left", handlelength=3,
-                          title=", ".join(axis.label or axis.name for axis in layout.series) or None)
+            figure.legend(handles, labels, loc="center left", bbox_to_anchor=(1, 0.55), alignment="left",
+                          handlelength=3, title=", ".join(axis.label or axis.name for axis in layout.series) or None)
         if spec.title:
             figure.suptitle(spec.title)
-        figure.supxlabel(_caption(sweep, layout, table["n"]), fontsize=7, color=style.GREY)
+        figure.supxlabel(_caption(sweep, layout, table, spec.average), fontsize=7, color=style.GREY)
     return figure

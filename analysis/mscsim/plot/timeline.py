@@ -79,7 +79,7 @@ class _Timeline:
         keys = [Line2D([], [], color=style.GREY, linestyle=dashes, label=name)
                 for name, dashes in (("admitted", "-"), ("offered", ":"))]
         style.side_legend(panel, keys, f"All {len(self.applications)} applications" if self.many else None)
-        panel.set_ylabel(scale.label("Rate\n").replace("\n ", "\n"))
+        panel.set_ylabel(f"Rate\n({scale.unit})")
 
     def backlog(self, panel: Axes) -> None:
         rows, buffered = self.rows("backlog_records"), self.rows("buffered_records")
@@ -90,7 +90,7 @@ class _Timeline:
         self.each_application(panel, buffered, scale, False, linestyle="--")
         keys += [] if buffered.empty else [Line2D([], [], color=style.GREY, linestyle="--", label="in brokers")]
         style.side_legend(panel, keys, f"The {MOST_LINES} slowest" if self.many else None)
-        panel.set_ylabel(scale.label("Backlog\n").replace("\n ", "\n"))
+        panel.set_ylabel(f"Backlog\n({scale.unit})")
 
     def latency(self, panel: Axes) -> None:
         rows = self.rows("latency_s")
@@ -101,6 +101,7 @@ class _Timeline:
         self.each_application(panel, _finely_sampled(rows) if wide else rows, scale, False)
         if wide:
             panel.set_yscale("log", nonpositive="mask")
+            panel.set_ylim(positive.min() / 2, positive.max() * 2)
             style.label_logarithmic(panel.yaxis)
         nominal = any(self.run.summary["applications"][name].get("latency_nominal") for name in self.drawn)
         panel.set_ylabel(f"{'Nominal latency' if nominal else 'Latency'}\n({scale.unit})")
@@ -134,8 +135,8 @@ class _Timeline:
         for row, kind in enumerate(kinds):
             own = log[log["kind"] == kind].drop_duplicates(["time_s", "application"])
             times = own["time_s"] / self.time.divisor
-            strip.scatter(times, [row] * len(own), s=18, marker=DECISIONS[kind] if len(own) < 100 else "|", linewidth=0.8,
-                          c=[colours.get(name, style.GREY) for name in own["application"]], clip_on=False)
+            strip.scatter(times, [row] * len(own), s=18, marker=DECISIONS[kind] if len(own) < 100 else "|",
+                          c=[colours.get(name, style.GREY) for name in own["application"]], lw=0.8, clip_on=False)
             if kind in RULED and times.nunique() <= MOST_RULES:
                 for panel in panels:
                     panel.vlines(times.unique(), 0, 1, transform=panel.get_xaxis_transform(), color=RULED[kind],

@@ -40,6 +40,10 @@ std::string check_figure(Node figure, Sweep& sweep) {
     keys.require({"name", "x", "y"});
     keys.name("name", name, "Its files are NAME.png and NAME.pdf.");
     keys.name("title", text, "Written above it.");
+    keys.name("y_label", text, "Replaces the name of the vertical axis.");
+    keys.name("average", text, {"mean", "median"}, "How repeats are summed up.");
+    if (const Node against = keys.nested("against", "text", "A column that gives each value of 'x' its place."))
+      want_column(sweep, read_result_column(against));
     keys.name("kind", text, {"line", "bar"}, "By default, lines for a numeric axis and bars for another.");
     for (const auto* role : {"x", "by", "panels"}) keys.name(role, text, names_of(sweep.axes), "An axis.");
     for (const auto* scale : {"log_x", "log_y"}) keys.flag(scale, flag, "Whether the scale is logarithmic.");

@@ -1,0 +1,56 @@
+import os
+import re
+import subprocess
+
+import pytest
+
+on_loopback = pytest.mark.skipif("MSCSIM_SLURM_HOST" not in os.environ, reason="scripts/test-slurm runs these")
+SLURM = ["--executor", "slurm"]
+
+
+def slurm(*words):
+    return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+
+
+def job_of(done):
+    return re.search(r"Submitted as Slurm job (\d+)", done.stderr)[1]
+
+
+def test_a_machine_without_slurm_is_told_so(study):
+    study.write()
+    done = study.mscsim("sweep", study.file, "--out", study.out, *SLURM, status=2, env={"PATH": str(study.folder)})
+    assert "there is no sbatch here" in done.stderr
+
+
+@on_loopback
+def test_a_job_array_gives_the_same_tables_and_takes_its_options(study):
+    study.write(axes={"workload.rate_scale": [1, 2, 3]}, repeats=2,
+                search={"find": "lowest", "key": "platform.sites.a.nodes", "from": 1, "to": 12})
+    common = ["--set", "duration=20s", "--seed", "9"]
+    options = ["--partition", "loopback", "--account", "streams", "--time", "7", "--sbatch=--comment=a b"]
+    job = job_of(study.sweep(*common, *SLURM, *options, "--runs-per-task", 2))
+    tasks = slurm("squeue", "--noheader", "--array", "--states=all", "--jobs", job, "--format=%P|%a|%l|%k|%T")
+    assert tasks.splitlines() == ["loopback|streams|7:00|a b|COMPLETED"] * 3
+    local = study.folder / "local"
+    study.sweep(*common, out=local)
+    assert study.untimed() == study.untimed(local)
+    assert [row["nodes"] for row in study.rows("search.csv")] == ["3", "3", "6", "6", "9", "9"]
+    assert "Submitted" not in study.sweep(*common, *SLURM).stderr
+
+
+@on_loopback
+def test_a_job_is_not_submitted_twice_and_a_cancelled_task_is_made_up_for(study):
+    study.write(axes={"workload.rate_scale": [1, 2, 3]}, repeats=2)
+    job = job_of(study.sweep(*SLURM, "--runs-per-task", 2, "--sbatch=--hold", "--no-wait"))
+    assert "Submitted" not in study.sweep(*SLURM, "--no-wait").stderr
+    slurm("scancel", f"{job}_1")
+    slurm("scontrol", "release", f"{job}_0,{job}_2")
+    done = study.sweep(*SLURM)
+    assert "Done already: 4 runs. To do: 2 runs" in done.stderr and job_of(done) != job
+    assert [row["work"] for row in study.rows()] == ["3000", "3000", "6000", "6000", "9000", "9000"]
+
+
+@on_loopback
+def test_what_slurm_refuses_is_reported(study):
+    study.write()
+    assert "nvalid partition" in study.sweep(*SLURM, "--partition", "missing", status=1).stderr
