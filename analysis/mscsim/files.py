@@ -18,7 +18,7 @@ def check_known(name: str, known: Iterable[str], what: str) -> None:
     if name in choices:
         return
     close = difflib.get_close_matches(name, choices, 1)
-    cure = f"did you mean '{close[0]}'?" if close else "choose from: " + ", ".join(choices) if choices else "it has none"
+    cure = f"did you mean '{close[0]}'?" if close else "choose from: " + (", ".join(choices) or "none")
     raise ResultsError(f"unknown {what} '{name}'; {cure}")
 
 
@@ -40,7 +40,7 @@ def read_table(path: Path, text: Iterable[str] = (), numbers: Iterable[str] = ()
     text, numbers = list(text), list(numbers)
     try:
         names = [name.removeprefix("'") for name in pd.read_csv(path, nrows=0).columns]
-        types = {**{name: str for name in text}, **{name: float for name in numbers}}
+        types = dict.fromkeys(text, "str") | dict.fromkeys(numbers, "float")
         for name in types:
             if name not in names:
                 raise ValueError(f"it has no column '{name}'")

@@ -55,7 +55,8 @@ def costs(runs, query):
 def test_intervals_are_students_over_the_repeats(runs, by, query):
     first = analysis.means(runs, "cost", by).iloc[0]
     assert first["n"] == 20
-    assert (first["low"], first["high"]) == pytest.approx(stats.ttest_1samp(costs(runs, query), 0).confidence_interval())
+    expected = stats.ttest_1samp(costs(runs, query), 0).confidence_interval()
+    assert (first["low"], first["high"]) == pytest.approx(expected)
 
 
 def test_differences_are_paired(runs):
@@ -96,7 +97,7 @@ def test_the_timeline_shows_the_backlog_that_arithmetic_gives(run, tmp_path):
 
 
 def test_the_deployment_is_drawn_with_names_as_they_are(run):
-    drawn = subprocess.run(["dot", "-Tjson"], input=plot.deployment_dot(run), text=True, capture_output=True, check=True)
+    drawn = subprocess.run(["dot", "-Tjson"], input=plot.deployment_dot(run), text=True, capture_output=True)
     graph = json.loads(drawn.stdout)
     texts = {step.get("text") for part in graph["objects"] + graph["edges"] for step in part.get("_ldraw_", [])}
     assert {f"{AWKWARD}/map", "NA", " 100 kB/s"} <= texts

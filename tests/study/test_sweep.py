@@ -49,7 +49,8 @@ def stuck(study, binary):
 
 
 def test_a_grid_has_a_row_a_run_at_any_number_of_jobs(study):
-    study.write(axes={"workload.rate_scale": [1, 2], "duration": {"from": "10s", "to": "1min", "step": "20s"}}, repeats=2)
+    study.write(axes={"workload.rate_scale": [1, 2], "duration": {"from": "10s", "to": "1min", "step": "20s"}},
+                repeats=2)
     assert "12 runs: 2 rate_scale x 3 duration x 2 repeats" in study.sweep("--dry-run").stdout
     assert not study.out.exists()
     study.sweep("--jobs", 1)

@@ -37,7 +37,7 @@ def parse_options() -> argparse.Namespace:
 def refuse(options: argparse.Namespace, names: list[str], kind: str) -> None:
     for name in names:
         if getattr(options, name):
-            raise ResultsError(f"--{name.replace('_', '-')} is for {kind}, and {options.folder} is not one; leave it out")
+            raise ResultsError(f"--{name.replace('_', '-')} is for {kind}, not for {options.folder}; leave it out")
 
 
 def plot_deployment(dot: str, out: Path, formats: list[str]) -> Iterator[Path]:

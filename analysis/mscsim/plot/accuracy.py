@@ -38,8 +38,9 @@ def _draw_dimension(panel: Axes, dimension: str, rows: pd.DataFrame) -> None:
     spread = ((rows["actual"] - rows["actual"].mean()) ** 2).sum()
     varies = spread > 1e-18 * (rows["actual"] ** 2).sum()
     fit = f"R² {1 - (errors ** 2).sum() / spread:.3f}, " if varies else ""
+    name = dimension.replace("_", " ")
     error = round(errors.abs().median() / scale.divisor, 9)
-    panel.set_title(f"{dimension.replace('_', ' ')}\n{fit}median error {error:.2g}, n = {len(rows)}", fontsize=8)
+    panel.set_title(f"{name}, n = {len(rows)}\n{fit}median error {error:.2g} {scale.unit}", fontsize=8)
     panel.set(xlim=(0, top), ylim=(0, top), xlabel=scale.label("Actual"), ylabel=scale.label("Predicted"))
     panel.grid(False)
 

@@ -26,7 +26,8 @@ def fullest_time(run: Run) -> float:
 
 
 def _quoted(*lines: str) -> str:
-    return '"' + "\\n".join(line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines) + '"'
+    escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+    return '"' + "\\n".join(escaped) + '"'
 
 
 def _amount(value: float, unit: str) -> str:
@@ -75,7 +76,8 @@ def _edge_lines(boxes: dict[int, list[dict[str, Any]]]) -> list[str]:
     lines = []
     for consumer in (box for own in boxes.values() for box in own):
         for producer in (box for number in consumer["operator"].inputs for box in boxes.get(number, [])):
-            rate = _quoted(" " + _amount(producer["operator"].output_bytes * producer["share"] * consumer["share"], "B/s"))
+            traffic = producer["operator"].output_bytes * producer["share"] * consumer["share"]
+            rate = _quoted(" " + _amount(traffic, "B/s"))
             if producer["site"] != consumer["site"]:
                 looks = f'color="{style.COLOURS[5]}", fontcolor="{style.COLOURS[5]}", penwidth=2, label={rate}'
             else:
@@ -98,7 +100,7 @@ def deployment_dot(run: Run, time_s: float | None = None, applications: Sequence
     caption += [f"{left_out} applications are left out or cut short; choose with --application."] if left_out else []
     lines = [f'graph [label={_quoted(*caption)}, fontname=Helvetica, fontsize=11, rankdir=LR, newrank=true, '
              'nodesep=0.15, ranksep=0.3, size="24,24", pad=0.1]',
-             'node [shape=box, style="filled,rounded", fontname=Helvetica, fontsize=10, height=0.3, margin="0.08,0.04"]',
+             'node [shape=box, style="filled,rounded", fontname=Helvetica, fontsize=10, height=0.3, margin="0.1,0.04"]',
              "edge [fontname=Helvetica, fontsize=9, arrowsize=0.6]"]
     for index, (site, nodes) in enumerate(sites.items()):
         lines.append(f'subgraph cluster_{index} {{ label={_quoted(site)}; fontsize=13; style=filled; color="#F0F0F0"')

@@ -149,7 +149,7 @@ def _draw_panel(panel: Axes, layout: _Layout, table: pd.DataFrame, columns: list
         _draw_series(panel, layout, table, columns, pd.Series(0, index=values))
         panel.set_xlabel(scale.label(name))
     elif layout.x.numeric and not layout.bars:
-        scale = scale_for(layout.x.unit, max(map(abs, values)))
+        scale = scale_for(layout.x.unit, np.abs(values).max())
         places = pd.Series(values, index=values) / scale.divisor
         _draw_series(panel, layout, table, columns, places)
         panel.set_xlabel(scale.label(name))
