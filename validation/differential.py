@@ -33,7 +33,7 @@ def throughput_errors(seeds: range, duration: float) -> list[float]:
 def table_row(name: str, errors: list[float], limit: float) -> str:
     sizes = 100 * np.abs(errors)
     return (f"| {name} | {len(errors)} | {100 * np.mean(errors):+.1f} % | {np.median(sizes):.1f} % | "
-            f"{np.quantile(sizes, 0.9):.1f} % | {sizes.max():.1f} % | {np.mean(sizes <= limit):.0%} within {limit} % |")
+            f"{np.quantile(sizes, 0.9):.1f} % | {sizes.max():.1f} % | {np.sum(sizes <= limit)} within {limit} % |")
 
 
 def main() -> None:
@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--duration", type=float, default=200, help="simulated seconds")
     arguments = parser.parse_args()
     seeds = range(arguments.seeds)
-    print("| Measure | Cases | Mean error | Median size | 90th percentile | Worst | Share |\n|---|--:|--:|--:|--:|--:|--:|")
+    print("| Measure | Cases | Mean error | Median size | 90th percentile | Worst | Close |\n|---|" + 6 * "--:|")
     print(table_row("Sink throughput, overloaded", throughput_errors(seeds, arguments.duration), 3), flush=True)
     print(table_row("Mean latency, below 80 %", latency_errors(seeds, arguments.duration), 15))
 

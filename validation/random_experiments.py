@@ -8,6 +8,7 @@ from __future__ import annotations
 import random
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 SITES = "abc"
@@ -68,9 +69,11 @@ def size_platform(rng: random.Random, steps: list[Step]) -> dict[str, Any]:
     traffic: Counter[tuple[str, str]] = Counter()
     for step in steps:
         for parent in step.inputs:
-            traffic[parent.keys["site"], step.keys["site"]] += parent.output_rate() * parent.keys.get("record_size", 1000)
+            record_size = parent.keys.get("record_size", 1000)
+            traffic[parent.keys["site"], step.keys["site"]] += parent.output_rate() * record_size
     links = [{"between": [a, b], "latency": rng.uniform(0.0011, 0.002),
-              "bandwidth": max(traffic[a, b], traffic[b, a], 1) / rng.uniform(0.1, 0.8)} for a, b in ("ab", "ac", "bc")]
+              "bandwidth": max(traffic[a, b], traffic[b, a], 1) / rng.uniform(0.1, 0.8)}
+             for a, b in combinations(SITES, 2)]
     return {"capacity": 1, "links": links,
             "sites": [{"name": name, "nodes": 1, "lan": {"bandwidth": 1e12, "latency": 0}} for name in SITES]}
 
