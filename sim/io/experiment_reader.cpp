@@ -66,9 +66,7 @@ Experiment read_changed_experiment(Node root, const std::string& path, const std
     root["warmup"].fail("'warmup' lasts the whole run; make it shorter than 'duration'");
   experiment.platform = read_platform(parts.platform, reading);
   experiment.controller = read_controller(parts.controller, reading);
-  if (experiment.controller.adaptation != "none") {
-    limits::monitor_samples.check(experiment.duration / experiment.controller.monitor.period, root["duration"].where());
-  }
+  limits::monitor_samples.check(experiment.duration / experiment.controller.monitor.period, root["duration"].where());
   experiment.truth = read_truth(parts.truth, PlatformNames(experiment.platform));
   experiment.applications = read_workload(parts.workload, experiment, reading);
   experiment.events = read_events(parts, experiment, reading);

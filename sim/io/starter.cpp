@@ -55,7 +55,7 @@ events: []                 # Such as {at: 15min, fail: {site: cloud, node: 0}}.
 
 constexpr std::string_view job_starter =
     R"(# Run it with `mscsim run FILE --out results`. For three times the rate and a second region, add
-#   --set workload.rate_scale=3 --set platform.regions=[eu-west-1,eu-central-1]
+#   --set workload.rate_scale=3 --set 'platform.regions=[eu-west-1,eu-central-1]'
 version: 1
 duration: 30min
 warmup: 2min               # Left out of latency and SLA statistics.

@@ -31,6 +31,7 @@ TEST_CASE("input past a limit is refused") {
   CHECK_THROWS_WITH(read(laughs(12, true) + head +
                          "workload: {applications: [{name: a, operators: [{id: a, rate: 1, params: *a12}]}]}"),
                     has_text("bytes of params"));
+  CHECK_THROWS_WITH(changed({"duration=1e10"}), has_text("monitor periods"));
   CHECK_THROWS_WITH(changed({"platform.site_defaults.nodes=199999"}), has_text("200000 nodes"));
   CHECK_THROWS_WITH(changed({"@operators.*.parallelism=9000", "@operators.count.max_replicas=0"}),
                     has_text("streams between the replicas"));
