@@ -144,7 +144,8 @@ def test_a_job_saved_on_windows_imports_alike(mscsim, tmp_path, job):
     ("digraph {\n a -> ; }", "job:2: Graphviz cannot read it"),
     ("graph { a -- b }", "undirected"),
     ("digraph { a [cost=fast] }", "node 'a': 'cost'"),
-    ("", "not a graph that mscsim knows")], ids=lambda value: value[:20])
+    ("", "the file is empty"),
+    ("Dear reader", "not a graph that mscsim knows")], ids=lambda value: value[:20])
 def test_a_broken_job_is_refused(mscsim, tmp_path, text, cause):
     (tmp_path / "job").write_text(text)
     assert cause in mscsim("import", tmp_path / "job", status=2).stderr

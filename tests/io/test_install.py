@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 
 import pytest
@@ -27,8 +26,9 @@ def test_the_installed_program_runs_its_own_examples(prefix, tmp_path):
     assert json.loads((tmp_path / "out/summary.json").read_text())["applications"]["yahoo"]["status"] == "running"
 
 
-@pytest.mark.skipif("sanitize" in os.environ.get("MSCSIM_BINARY", ""), reason="the example is not built to match")
-def test_another_project_adds_algorithms_to_the_installed_library(prefix, tmp_path):
+def test_another_project_adds_algorithms_to_the_installed_library(binary, prefix, tmp_path):
+    if "MSCSIM_SANITIZE:STRING=\n" not in (binary.parent / "CMakeCache.txt").read_text():
+        pytest.skip("a library built with sanitizers does not link into a plain program")
     call("cmake", "-G", "Ninja", "-S", prefix / "share/mscsim/examples/custom-algorithm", "-B", tmp_path,
          f"-DCMAKE_PREFIX_PATH={prefix}")
     call("cmake", "--build", tmp_path)
