@@ -1,10 +1,10 @@
 """Steer a live simulation from Python: `Session` wraps the REST API, and `Environment` gives it Gymnasium's shape."""
 from __future__ import annotations
 
-import http.client
 import json
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
@@ -50,12 +50,38 @@ def _end_server(process: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
     errors.close()
 
 
+class _Connection:
+    """As much HTTP as this server speaks. http.client takes longer over the headers than the simulator over a step."""
+
+    def __init__(self, url: str) -> None:
+        address = urlsplit(url)
+        self._host = address.netloc
+        self._socket = socket.create_connection((address.hostname, address.port or 80))
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._reader = self._socket.makefile("rb")
+
+    def request(self, method: str, path: str, body: bytes) -> tuple[int, bytes]:
+        head = f"{method} {path} HTTP/1.1\r\nHost: {self._host}\r\nContent-Length: {len(body)}\r\n\r\n"
+        self._socket.sendall(head.encode() + body)
+        status, length = self._reader.readline(), 0
+        if not status:
+            raise ConnectionError("the server has ended")
+        while line := self._reader.readline().strip():
+            if line.lower().startswith(b"content-length:"):
+                length = int(line.partition(b":")[2])
+        return int(status.split()[1]), self._reader.read(length)
+
+    def close(self) -> None:
+        self._reader.close()
+        self._socket.close()
+
+
 class Session:
     """A client of `mscsim serve`. Give the address of a running server, or get one of your own from `Session.start`."""
 
     def __init__(self, url: str = "http://127.0.0.1:8642/") -> None:
         self.url = url
-        self._connection = http.client.HTTPConnection(urlsplit(url).netloc)
+        self._connection: _Connection | None = None
         self._last_used = 0.0
         self._end_server: Any = None
 
@@ -84,7 +110,9 @@ class Session:
         return session
 
     def close(self) -> None:
-        self._connection.close()
+        if self._connection:
+            self._connection.close()
+        self._connection = None
         if self._end_server:
             self._end_server()
 
@@ -96,15 +124,15 @@ class Session:
 
     def _send(self, method: str, route: str, body: Mapping[str, Any] | str | None = None) -> bytes:
         text = body if body is None or isinstance(body, str) else json.dumps(body, ensure_ascii=False, default=_plain)
-        if time.monotonic() - self._last_used > _LONGEST_IDLE_S:
-            self._connection.close()
-        self._last_used = float("-inf")  # If the call is interrupted, the next must not read its answer.
-        self._connection.request(method, "/api/v1/" + route, None if text is None else text.encode())
-        response = self._connection.getresponse()
-        answer = response.read()
+        if not self._connection or time.monotonic() - self._last_used > _LONGEST_IDLE_S:
+            if self._connection:
+                self._connection.close()
+            self._connection = _Connection(self.url)
+        self._last_used = float("-inf")  # After an interruption or a refusal, the connection is not to be trusted.
+        status, answer = self._connection.request(method, "/api/v1/" + route, (text or "").encode())
+        if status != 200:
+            raise SessionError(json.loads(answer)["error"], status)
         self._last_used = time.monotonic()
-        if response.status != 200:
-            raise SessionError(json.loads(answer)["error"], response.status)
         return answer
 
     def call(self, method: str, route: str, body: Mapping[str, Any] | str | None = None) -> Json:

@@ -23,7 +23,8 @@ def connect(session):
 
 
 @pytest.mark.parametrize("headers, status", [
-    ({"Host": "example.org"}, 403), ({"Host": "localhost.example.org"}, 403), ({"Host": "localhost:1.example.org"}, 403),
+    ({"Host": "example.org"}, 403), ({"Host": "localhost.example.org"}, 403),
+    ({"Host": "localhost:1.example.org"}, 403),
     ({"Origin": "http://example.org"}, 403), ({"Origin": "null"}, 403), ({"Origin": "http://127.0.0.1:1"}, 403),
     ({"Transfer-Encoding": "chunked"}, 411), ({"Content-Encoding": "gzip"}, 415), ({"Content-Length": "-1"}, 400)])
 def test_a_request_with_foreign_headers_is_refused_and_does_nothing(session, headers, status):
@@ -83,7 +84,8 @@ def test_no_path_in_a_request_is_read(session, tmp_path):
 
 
 @pytest.mark.parametrize("method, route, body, status, words", [
-    ("GET", "nothing", None, 404, "openapi.json"), ("GET", "step", None, 405, "POST"), ("PUT", "step", None, 405, "POST"),
+    ("GET", "nothing", None, 404, "openapi.json"), ("GET", "step", None, 405, "POST"),
+    ("PUT", "step", None, 405, "POST"),
     ("GET", "metrics", "{}", 400, "only POST"), ("POST", "preview?algoritm=greedy", "{}", 400, "algoritm"),
     ("POST", "step", {"second": 1}, 400, "did you mean 'seconds'"), ("POST", "step", {"seconds": -1}, 400, "seconds"),
     ("POST", "step", {"until": 5}, 400, "past"), ("POST", "step", {"until": 50, "seconds": 1}, 400, "not both"),
@@ -92,7 +94,8 @@ def test_no_path_in_a_request_is_read(session, tmp_path):
     ("POST", "events", {"fail": {"site": "eats"}}, 400, "did you mean 'east'"),
     ("POST", "events", {"resize": {"site": "east", "nodes": 99}}, 400, "cannot grow"),
     ("POST", "applications", {"name": "job", "operators": [{"id": "in", "rate": 1}]}, 400, "job"),
-    ("DELETE", "applications/jb", None, 400, "did you mean 'job'"), ("DELETE", "applications/%FF%00", None, 400, "text"),
+    ("DELETE", "applications/jb", None, 400, "did you mean 'job'"),
+    ("DELETE", "applications/%FF%00", None, 400, "text"),
     ("POST", "reset", {"seed": -1}, 400, "seed"), ("POST", "import", "hello", 400, "Flink")],
     ids=lambda value: str(value)[:20])
 def test_a_bad_request_is_explained_and_changes_nothing(session, method, route, body, status, words):

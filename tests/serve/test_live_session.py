@@ -196,7 +196,8 @@ def as_json_schema(schema):
 def test_the_openapi_description_is_valid_and_true_of_every_route(binary, root):
     with Session.start(root / "experiments" / "maritime.yaml", program=binary) as session:
         api = session.call("GET", "openapi.json")
-        jsonschema.validate(api, json.loads(Path("/usr/share/openapi-specification/schemas/v3.0/schema.json").read_text()))
+        standard = Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
+        jsonschema.validate(api, json.loads(standard.read_text()))
 
         def content(part):
             part = jsonschema.RefResolver("", api).resolve(part["$ref"])[1] if "$ref" in part else part

@@ -26,7 +26,7 @@ class TimeChart {
   create() {
     const isDecade = value => Math.abs(Math.log10(value) - Math.round(Math.log10(value))) < 1e-9;
     const y = {type: this.logarithmic ? 'logarithmic' : 'linear', afterFit: axis => { axis.width = 58; }, grid: {drawBorder: false, drawTicks: false},
-      ticks: {maxTicksLimit: 5, padding: 6, callback: value => this.show(value)}};
+      ticks: {maxTicksLimit: 5, padding: 6, callback: value => this.logarithmic && value > 100 ? `${format.whole(value)} s` : this.show(value)}};
     if (this.logarithmic) y.afterBuildTicks = axis => { axis.ticks = axis.ticks.filter(tick => isDecade(tick.value)); };
     else y.min = 0;
     const x = {type: 'linear', grid: {display: false}, afterBuildTicks: axis => { axis.ticks = TimeChart.ticks(axis.min, axis.max); },

@@ -7,9 +7,9 @@ class Comparison {
     const {manifest, axes, failures} = sweep;
     const list = (name, options, chosen) => dropdown({name, onchange: () => this.drawCharts()}, options, chosen);
     const axisOptions = axes.map((axis, index) => [String(index), axis.label || axis.name]);
-    const ranged = Math.max(0, axes.findIndex(axis => Comparison.isNumeric(axis)));
-    this.along = list('along', axisOptions, String(ranged));
-    this.colour = list('colour', axisOptions, ranged === 0 ? '1' : '0');
+    const [x, by] = ['x', 'by'].map(key => axes.findIndex(axis => axis.name === manifest.figures[0]?.[key]));
+    this.along = list('along', axisOptions, String(x >= 0 ? x : axes.findIndex(Comparison.isNumeric)));
+    this.colour = list('colour', axisOptions, String(by));
     this.fixed = axes.map(axis => list('fixed', axis.values.map(value => [value, Sweep.valueOf(axis, value)])));
     this.fixedFields = axes.map((axis, index) => field(axis.label || axis.name, this.fixed[index]));
     this.mode = list('mode', [['level', 'means'], ['difference', 'differences from the first']]);
@@ -57,10 +57,10 @@ class Comparison {
         ? `next: ${ranked[1].variant.name}, ${sweep.formatOf(metric)(ranked[1].mean)}` : `not clearly below ${ranked[1].variant.name}`));
     return [
       Verdict.tile('SLAs', met.length === 0 ? 'bad' : met.length < variants.length ? 'warn' : 'good',
-        `Met by ${format.whole(met.length)} of ${format.count(variants.length, 'variant')}`, 'with no violation and no wait, in any repeat'),
+        `Unbroken in ${format.whole(met.length)} of ${format.whole(variants.length)}`, 'variants with no SLA violation, and no wait to start, in any repeat'),
       met.length === 0 && winner('Least SLA violation', 'plain', lowest(variants, 'sla_violation_s'), 'sla_violation_s', 'over its applications'),
-      winner(met.length ? 'Cheapest that meets them' : 'Cheapest, breaking them', 'plain', lowest(met.length ? met : variants, 'node_seconds'), 'node_seconds', 'node-hours'),
-      met.length > 0 && winner('Quickest that meets them', 'plain', lowest(met, 'latency_mean_s'), 'latency_mean_s', 'mean latency'),
+      winner(met.length ? 'Cheapest of those' : 'Cheapest', 'plain', lowest(met.length ? met : variants, 'node_seconds'), 'node_seconds', 'node-hours'),
+      met.length > 0 && winner('Quickest of those', 'plain', lowest(met, 'latency_mean_s'), 'latency_mean_s', 'mean latency'),
       Verdict.tile('Runs', failures.length || !manifest.complete ? 'warn' : 'quiet', format.count(runs.length, 'run'),
         format.count(manifest.repeats, 'repeat'), failures.length ? `${format.whole(failures.length)} failed` : 'none failed', !manifest.complete && 'the sweep is not complete')];
   }
@@ -85,9 +85,10 @@ class Comparison {
         this.table.draw();
       },
       columns: [
-        ...sweep.axes.map((axis, index) => ({title: axis.label || axis.name, value: variant => Sweep.valueOf(axis, variant.values[index])})),
+        ...sweep.axes.map((axis, index) => ({title: axis.label || axis.name, value: variant => Sweep.valueOf(axis, variant.values[index]),
+          rank: variant => axis.values.indexOf(variant.values[index])})),
         ...search ? [{title: 'Answers', value: answers}] : [],
-        {title: 'SLAs', value: variant => sweep.metSlas(variant) ? 'met' : 'not met', show: text => badge(text, text === 'met' ? 'good' : 'bad')},
+        {title: 'SLAs', value: variant => sweep.metSlas(variant) ? 'unbroken' : 'broken', show: text => badge(text, text === 'unbroken' ? 'good' : 'bad')},
         numberColumn('Repeats', variant => level(variant).count, format.whole),
         {title: 'Mean', numeric: true, value: variant => level(variant).mean, show: (_, variant) => words(level(variant))},
         {title: 'Less the baseline', numeric: true, value: variant => difference(variant).mean,
@@ -144,10 +145,20 @@ class Comparison {
       options: {
         interaction: {mode: 'index', intersect: false},
         scales: {x: {...x, title: {display: true, text: axis.label || axis.name}},
-          y: {suggestedMin: differences ? Math.min(0, ...ends) : 0, suggestedMax: Math.max(0, ...ends), ticks: {maxTicksLimit: 6, callback: value => show(value)}}},
+          y: {suggestedMin: differences ? Math.min(0, ...ends) : 0, suggestedMax: Math.max(0, ...ends), ticks: Comparison.ticksFor(metric, ends, show)}},
         plugins: {tooltip: {callbacks: {label: ({dataset, dataIndex}) => `${dataset.label} ${Comparison.inWords(dataset.figures[dataIndex], show)}`}}}},
       plugins: [{id: 'intervals', afterDatasetsDraw: chart => Comparison.drawIntervals(chart, numeric)}],
     });
+  }
+
+  /** Ticks that are round numbers in the unit that they are written in. */
+  static ticksFor(metric, values, show) {
+    const reach = Math.max(0, ...values) - Math.min(0, ...values);
+    const long = metric.endsWith('_s') && reach >= 120;
+    const [unit, name] = /^node_seconds$|_j$/.test(metric) ? [3600] : !long ? [1] : reach >= 7200 ? [3600, 'h'] : [60, 'min'];
+    const decade = unit * 10 ** Math.floor(Math.log10(reach / unit / 5));
+    const stepSize = [1, 2, 5, 10].map(times => times * decade).find(step => step > 0 && reach / step <= 5);
+    return {stepSize, callback: value => name ? `${format.number(value / unit)} ${name}` : show(value)};
   }
 
   static drawIntervals(chart, coloured) {

@@ -57,7 +57,8 @@ class Designer {
       this.dialog.close();
       this.draft.replace(graph);
       this.canvas.fit();
-      this.status.say([`Imported ${format.count(graph.operators.length, 'operator')}.`, ...warnings].join('\n'), warnings.length ? 'warn' : 'good');
+      this.status.say([`Imported ${format.count(graph.operators.length, 'operator')}.`, ...warnings.map(warning => warning.replace('give them under \'overrides\'', 'select an operator to correct them'))]
+        .join('\n'), warnings.length ? 'warn' : 'good');
     });
     return html('dialog', {}, html('h2', {}, 'Paste a job plan'),
       note('A Flink plan, a Kafka Streams describe(), a Storm Flux file, DOT, or a graph in mscsim\'s YAML or JSON.'), text, status.element,

@@ -22,7 +22,9 @@ class Sweep {
     }
     this.variants = [...groupBy(trials, row => keyOf(row)).values()].map(group => {
       const values = this.axes.map(axis => group[0].get(axis.name));
-      return {values, name: values.join(' · ') || manifest.name, repeats: new Map(group.map(row => [row.get('repeat'), row]))};
+      // A number or a truth value says nothing without its axis.
+      const words = this.axes.map((axis, index) => `${/^([-\d.]|true$|false$)/.test(values[index]) ? `${axis.name} ` : ''}${Sweep.valueOf(axis, values[index])}`);
+      return {values, name: words.join(', ') || manifest.name, repeats: new Map(group.map(row => [row.get('repeat'), row]))};
     });
     const labels = ['run', 'repeat', 'seed', 'folder', 'error', ...this.axes.map(axis => axis.name)];
     this.metrics = columns.filter(name => !labels.includes(name) && trials.some(row => Number.isFinite(Sweep.number(row, name))));
@@ -61,12 +63,13 @@ class Sweep {
     return kinds.find(([pattern]) => pattern.test(metric))?.[1] ?? format.number;
   }
 
-  /** The search's answer, and then the usual results that differ between runs. */
+  /** The search's answer, what the sweep's figures show, and then the usual results that differ between runs. */
   mainMetrics() {
     const varies = metric => new Set(this.variants.flatMap(variant => [...variant.repeats.values()].map(row => row.get(metric)))).size > 1;
     const usual = [...Sweep.named.keys()].filter(metric => this.metrics.includes(metric));
     const chosen = usual.some(varies) ? usual.filter(varies) : usual.slice(0, 3);
-    return [...this.metrics.filter(metric => metric === this.manifest.search?.name), ...chosen].slice(0, 6);
+    const asked = [this.manifest.search?.name, ...this.manifest.figures.flatMap(figure => figure.y)];
+    return [...new Set([...asked.filter(metric => this.metrics.includes(metric)), ...chosen])].slice(0, 6);
   }
 
   level(variant, metric) {

@@ -2,7 +2,7 @@
 
 /**
  * A table that sorts, filters and pages, so that it draws the same few rows however many it has.
- * A column is {title, value(row), show(value, row), numeric}; `show` may be left out for text.
+ * A column is {title, value(row), show(value, row), numeric, rank(row)}. It shows and sorts by `value`, unless it has the others.
  */
 class Table {
   constructor({columns, pageSize = 25, sortBy = null, descending = false, onPick, isPicked, empty = 'Nothing to show.'}) {
@@ -41,9 +41,9 @@ class Table {
     const column = this.columns.find(({title}) => title === this.sortBy);
     if (!column) return rows;
     const sign = this.descending ? -1 : 1;
-    const compare = column.numeric ? (a, b) => a - b : new Intl.Collator('en', {numeric: true}).compare;
+    const compare = column.numeric || column.rank ? (a, b) => a - b : new Intl.Collator('en', {numeric: true}).compare;
     const missing = value => column.numeric && !Number.isFinite(value);
-    return rows.map(row => [column.value(row), row])
+    return rows.map(row => [(column.rank ?? column.value)(row), row])
       .sort(([a], [b]) => missing(a) - missing(b) || sign * compare(a, b)).map(([, row]) => row);
   }
 
