@@ -1,45 +1,23 @@
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
 #include <cstdio>
 
 #include "cli/plan/views.hpp"
 #include "io/text/text_file.hpp"
-#include "model/error.hpp"
+#include "study/program.hpp"
 
 namespace mscsim {
 namespace {
 
-using ScratchFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
 std::string laid_out(const std::string& graph, const std::string& format) {
-  const ScratchFile input(std::tmpfile(), std::fclose);
-  const ScratchFile output(std::tmpfile(), std::fclose);
-  if (!input || !output || std::fputs(graph.c_str(), input.get()) < 0) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> input(std::tmpfile(), std::fclose);
+  if (!input || std::fputs(graph.c_str(), input.get()) < 0 || std::fflush(input.get()) != 0) {
     throw std::runtime_error("cannot write a temporary file for Graphviz");
   }
-  std::rewind(input.get());
-
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawn_file_actions_adddup2(&streams, fileno(input.get()), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&streams, fileno(output.get()), STDOUT_FILENO);
-  std::string program = "dot";
-  std::string flag = "-T" + format;
-  const std::array<char*, 3> words{program.data(), flag.data(), nullptr};
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, "dot", &streams, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&streams);
-  if (failure != 0) throw std::runtime_error("cannot run 'dot'; install the package graphviz, or ask for a .dot file");
-  int status = 0;
-  if (waitpid(child, &status, 0) != child || status != 0) throw std::runtime_error("Graphviz could not draw the plan");
-
-  std::string picture(lseek(fileno(output.get()), 0, SEEK_END), '\0');
-  std::rewind(output.get());
-  picture.resize(std::fread(picture.data(), 1, picture.size(), output.get()));
-  return picture;
+  ProgramResult dot = run_program({"dot", "-T" + format, "/dev/fd/" + std::to_string(fileno(input.get()))});
+  if (dot.status == no_such_program) {
+    throw std::runtime_error("cannot run 'dot'; install the package graphviz, or ask for a .dot file");
+  }
+  if (dot.status != 0) throw std::runtime_error("Graphviz could not draw the plan: " + dot.errors);
+  return std::move(dot.output);
 }
 
 }  // namespace
