@@ -18,6 +18,7 @@ void describe_operators(const Books& books, AppId app, Preview& preview) {
     for (const Input& input : books.flow()[id].inputs) {
       preview.operators.back().input_bytes.push_back(books.bytes_on(input));
     }
+    for (const Claim& claim : books[id].claims) preview.operators.back().loads.push_back(claim.load);
   }
 }
 

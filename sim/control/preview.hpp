@@ -24,6 +24,7 @@ struct Preview {
     double output_bytes = 0;  ///< A second.
     Replicas replicas;
     std::vector<double> input_bytes;  ///< A second, from each of `inputs`.
+    std::vector<double> loads;        ///< Of each of `replicas`, which differ by site and engine.
   };
   std::vector<Op> operators;  ///< Application after application, in file order. Empty if there is no plan.
   std::string obstacle;       ///< If there is none: the constraint that binds.

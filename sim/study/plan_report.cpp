@@ -16,10 +16,11 @@ std::string place_members(const Platform& platform, int site, int engine) {
 std::string operator_member(const Preview::Op& op, const Platform& platform, const NodeLayout& layout) {
   const auto node_of = [&](const Replica& replica) { return json_string(layout.name(replica.node)); };
   std::vector<std::string> replicas;
-  for (const Replica& replica : op.replicas) {
-    replicas.push_back(fmt::format(R"({{{}, "node": {}, "share": {:.12g}}})",
+  for (int r = 0; r < count_of(op.replicas); ++r) {
+    const Replica& replica = op.replicas[r];
+    replicas.push_back(fmt::format(R"({{{}, "node": {}, "share": {:.12g}, "load": {:.12g}}})",
                                    place_members(platform, replica.site, replica.engine), node_of(replica),
-                                   replica.share));
+                                   replica.share, op.loads[r]));
   }
   const OperatorPart largest = parts_of(op.replicas).front();
   return fmt::format(R"({}: {{{}, "merged_id": {}, "rate": {:.12g}, "load": {:.12g}, {}}})",
@@ -38,14 +39,16 @@ std::string dimensions_object(const ByDimension& figures) {
 
 }  // namespace
 
-std::vector<OperatorPart> parts_of(const Replicas& replicas) {
+std::vector<OperatorPart> parts_of(const Replicas& replicas, const std::vector<double>& loads) {
   std::vector<OperatorPart> parts;
-  for (const Replica& replica : replicas) {
+  for (int r = 0; r < count_of(replicas); ++r) {
+    const Replica& replica = replicas[r];
     auto part = std::ranges::find_if(
         parts, [&](const OperatorPart& known) { return known.site == replica.site && known.engine == replica.engine; });
     if (part == parts.end()) part = parts.insert(part, {replica.site, replica.engine});
     ++part->replicas;
     part->share += replica.share;
+    part->load += loads.empty() ? 0 : loads[r];
   }
   std::ranges::stable_sort(parts, std::greater<>(), &OperatorPart::share);
   return parts;

@@ -22,8 +22,9 @@ struct OperatorPart {
   int engine = 0;
   int replicas = 0;
   double share = 0;
+  double load = 0;
 };
-/// The largest share first.
-std::vector<OperatorPart> parts_of(const Replicas& replicas);
+/// The largest share first. `loads` is by replica, if they are wanted.
+std::vector<OperatorPart> parts_of(const Replicas& replicas, const std::vector<double>& loads = {});
 
 }  // namespace mscsim

@@ -33,6 +33,16 @@ def test_a_filter_goes_beside_its_source(mscsim, experiment, algorithm):
     assert plan["proven"] == (algorithm != "greedy-lo")
 
 
+def test_each_replica_has_the_load_of_its_own_engine(mscsim, experiment):
+    settings = ["platform.engines=[{name: quick}, {name: slow, efficiency: 0.5}]", "platform.sites.a.engines=[quick]",
+                "platform.sites.b.engines=[slow]", "platform.sites.a.nodes=1", "platform.sites.b.nodes=4"]
+    plan = json.loads(mscsim("place", experiment, "--json", *(f"--set={each}" for each in settings)).stdout)
+    replicas = plan["placement"][f"job/{ODD}"]["replicas"]
+    assert {replica["engine"] for replica in replicas} == {"quick", "slow"}
+    for replica in replicas:
+        assert replica["load"] == pytest.approx(replica["share"] * (150 if replica["engine"] == "quick" else 300))
+
+
 def test_the_simulation_sends_what_the_plan_predicts(mscsim, experiment, tmp_path):
     baseline = ["--set", "controller.placement=round-robin"]
     plan = json.loads(mscsim("place", experiment, "--json", *baseline).stdout)

@@ -51,11 +51,11 @@ std::string plan_to_dot(const PlanReport& report) {
   std::map<std::pair<int, int>, std::string> boxes;
   std::string edges;
   for (const auto& [id, op] : merged) {
-    for (const OperatorPart& part : parts_of(op->replicas)) {
+    for (const OperatorPart& part : parts_of(op->replicas, op->loads)) {
       boxes[{part.site, part.engine}] +=
           fmt::format("    {} [label=\"{}{}\\nload {:.6g}\"]\n", vertex_name(id, part),
                       dot_escaped(several ? op->application + "/" + op->id : op->id),
-                      part.replicas > 1 ? fmt::format(" ×{}", part.replicas) : "", part.share * op->load);
+                      part.replicas > 1 ? fmt::format(" ×{}", part.replicas) : "", part.load);
     }
     for (int i = 0; i < count_of(op->inputs); ++i)
       edges += edges_into(*op, *merged.at(op->inputs[i]), op->input_bytes[i]);

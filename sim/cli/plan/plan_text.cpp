@@ -58,10 +58,10 @@ TextRows operator_rows(const PlanReport& report) {
   TextRows rows{{"operator", "site", "engine", "replicas", "records/s", "load"}};
   for (const Preview::Op& op : report.preview.operators) {
     std::string name = op.application + "/" + op.id;
-    for (const OperatorPart& part : parts_of(op.replicas)) {
+    for (const OperatorPart& part : parts_of(op.replicas, op.loads)) {
       rows.push_back({std::exchange(name, ""), platform.sites[part.site].name, platform.engines[part.engine].name,
                       std::to_string(part.replicas), fmt::format("{:.6g}", part.share * op.rate),
-                      fmt::format("{:.6g}", part.share * op.load)});
+                      fmt::format("{:.6g}", part.load)});
     }
   }
   return rows;
