@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <memory>
@@ -23,10 +24,13 @@ struct RunArguments {
 
 volatile std::sig_atomic_t run_interrupted = 0;
 
-/// The first signal lets the run clear up; a second ends it at once.
+/// The first signal gives the run two seconds to clear up; a second ends it at once. The next run removes what is left.
 void catch_interruptions() {
   struct sigaction action {};
-  action.sa_handler = [](int) { run_interrupted = 1; };
+  action.sa_handler = [](int) {
+    run_interrupted = 1;
+    alarm(2);
+  };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -18,15 +18,33 @@ void AdmissionQueue::submit(AppId app, const Application& application) {
   }
   dispatch_.log({.kind = "wait", .application = application.name, .detail = obstacle});
   obstacles_.reach(app) = obstacle;
-  waiting_.push_back({app, application, !alone.empty()});
+  waiting_.push_back({app, application, !alone.empty(), dispatch_.now()});
 }
 
-void AdmissionQueue::retry() {
+template <class Filter>
+void AdmissionQueue::retry_if(Filter&& worth_trying) {
   for (auto entry = waiting_.begin(); entry != waiting_.end();) {
+    if (!worth_trying(*entry)) {
+      ++entry;
+      continue;
+    }
+    entry->tried_at = dispatch_.now();
     const std::string obstacle = try_start(entry->app, entry->application);
     if (obstacle.empty() || !entry->hopeless) obstacles_[entry->app] = obstacle;
     entry = obstacle.empty() ? waiting_.erase(entry) : std::next(entry);
   }
+}
+
+void AdmissionQueue::retry() {
+  retry_if([](const Waiting&) { return true; });
+}
+
+void AdmissionQueue::retry_lighter() {
+  retry_if([&](const Waiting& entry) {
+    return std::ranges::any_of(entry.application.graph->operators, [&](const Operator& op) {
+      return op.rate && op.rate->rate_at(dispatch_.now()) < op.rate->rate_at(entry.tried_at);
+    });
+  });
 }
 
 void AdmissionQueue::cancel(AppId app) {

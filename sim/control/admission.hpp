@@ -17,6 +17,8 @@ class AdmissionQueue {
   void submit(AppId app, const Application& application);
   /// Tries those that wait again, after something has made room.
   void retry();
+  /// Tries those whose own rates have fallen since they were last tried.
+  void retry_lighter();
   void cancel(AppId app);
   /// What kept an application out when it was last tried; empty if it was admitted.
   [[nodiscard]] std::string obstacle(AppId app) const {
@@ -28,7 +30,10 @@ class AdmissionQueue {
     AppId app;
     Application application;
     bool hopeless = false;  ///< It would not fit the empty platform.
+    double tried_at = 0;
   };
+  template <class Filter>
+  void retry_if(Filter&& worth_trying);
 
   /// Returns the obstacle, if there is one.
   std::string try_start(AppId app, const Application& application);

@@ -43,11 +43,34 @@ double fair_level(const Books& books, NodeId node) {
   return left / sharing;
 }
 
+/// The multiple of their believed rates at which operators fill a node's LAN link with their own streams.
+double lan_headroom(const Books& books, const std::vector<OperatorId>& operators) {
+  std::map<std::pair<NodeId, bool>, double> traffic;
+  const auto add = [&](const Replicas& own, const Replicas& others, double bytes, bool outward) {
+    for (const Replica& replica : own) {
+      double remote = 0;
+      for (const Replica& other : others) remote += other.node == replica.node ? 0 : other.share;
+      if (remote > 0) traffic[{replica.node, outward}] += bytes * replica.share * remote;
+    }
+  };
+  for (const OperatorId id : operators) {
+    for (const Input& input : books.flow()[id].inputs) {
+      add(books[input.from].replicas, books[id].replicas, books.bytes_on(input), true);
+      add(books[id].replicas, books[input.from].replicas, books.bytes_on(input), false);
+    }
+  }
+  double factor = infinity;
+  for (const auto& [link, bytes] : traffic) {
+    factor = std::min(factor, books.platform().sites[books.layout().site_of(link.first)].lan_bandwidth / bytes);
+  }
+  return factor;
+}
+
 /// The multiple of its believed rates at which an application could run.
 double headroom(const Books& books, const std::vector<OperatorId>& operators) {
   const Ledger& ledger = books.ledger();
   const double capacity = books.platform().capacity;
-  double factor = infinity;
+  double factor = lan_headroom(books, operators);
   for (const auto& [node, own] : holdings(books, operators)) {
     if (!ledger[node].up) return 0;
     if (own.load == 0) continue;

@@ -87,7 +87,7 @@ Decision Controller::on_samples(double now, const std::vector<AppSample>& sample
     eased = learn(sample) || eased;
   }
   if (policy_) policy_->on_samples(samples, steering_);
-  if (eased || dispatch_.has_deploys()) admission_.retry();
+  eased || dispatch_.has_deploys() ? admission_.retry() : admission_.retry_lighter();
   return dispatch_.take();
 }
 

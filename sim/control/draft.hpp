@@ -60,6 +60,7 @@ struct Sizing {
   double capacity = 0;
   bool optimistic = false;   ///< The lightest; otherwise the heaviest, which keeps every choice open.
   std::vector<int> choices;  ///< If given, for each operator: the load at this one.
+  bool overloaded = false;   ///< Replicas are equal and no more than the nodes, since the slowest sets the pace.
 };
 
 /// Fills `ops` (whose `id` and `before` are set) and `pieces`. Returns why an operator can run nowhere, if one cannot.

@@ -51,7 +51,19 @@ std::string why_nowhere(const Books& books, OperatorId id) {
                      books.platform().engines[booking.engine].name, site, op.spec->function);
 }
 
-std::vector<double> shares_of(const Books& books, const PlanRequest& request, const Draft::Op& op, double capacity) {
+int nodes_open_to(const Books& books, const Draft::Op& op) {
+  const Ledger& ledger = books.ledger();
+  int nodes = 0;
+  for (int c = 0, counted = none; c < count_of(op.load); ++c) {
+    const int site = ledger.choices()[c].site;
+    if (op.load[c] < infinity && std::exchange(counted, site) != site)
+      nodes += ledger.nodes_free(site) + ledger.nodes_in_use(site);
+  }
+  return nodes;
+}
+
+std::vector<double> shares_of(const Books& books, const PlanRequest& request, const Draft::Op& op,
+                              const Sizing& sizing) {
   const MergedOperator& merged = books.flow()[op.id];
   KeySkew keys;
   for (const Input& input : merged.inputs) keys = more_skewed(keys, input.keys);
@@ -63,8 +75,11 @@ std::vector<double> shares_of(const Books& books, const PlanRequest& request, co
     return shares;
   }
   if (books[op.id].parallelism > 0) return even_shares(books[op.id].parallelism, keys);
-  const SplitMode mode = op.before.empty() ? books.settings().split : SplitMode::even;
-  return split_shares(*merged.spec, op.reference, capacity, mode, keys);
+  const SplitMode mode = op.before.empty() && !sizing.overloaded ? books.settings().split : SplitMode::even;
+  auto shares = split_shares(*merged.spec, op.reference, sizing.capacity, mode, keys);
+  if (sizing.overloaded && count_of(shares) > nodes_open_to(books, op))
+    return even_shares(nodes_open_to(books, op), keys);
+  return shares;
 }
 
 }  // namespace
@@ -78,7 +93,7 @@ std::string split_draft(const Books& books, const PlanRequest& request, const Si
       op.load = loads_by_choice(books, op.id, count_of(shares));
       op.reference = reference_load(op.load, sizing, index);
       if (op.reference == infinity) return why_nowhere(books, op.id);
-      auto needed = shares_of(books, request, op, sizing.capacity);
+      auto needed = shares_of(books, request, op, sizing);
       if (needed.size() == shares.size()) shares = needed;
       if (needed.size() <= shares.size() || round == resplit_rounds) break;
       shares = std::move(needed);

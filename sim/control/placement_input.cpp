@@ -33,7 +33,6 @@ class ProblemBuilder {
     }
     visits_ = visits_to(books_, concern_.operators, sinks);
     for (const Draft::Unit& unit : draft_.units) problem_.units.push_back(describe(unit));
-    for (int site = 0; site < count_of(problem_.sites); ++site) discount_fragments(site);
     if (request_.keep_groups) join_groups();
     for_each_stream(visits_, [&](int from, int to, const Input& input, double share, double visits) {
       PlacementFlow& flow = problem_.flows[flow_between(from, to)];
@@ -41,6 +40,7 @@ class ProblemBuilder {
       flow.records += share * books_.output_rate(input.from);
       flow.visits += visits;
     });
+    for (int site = 0; site < count_of(problem_.sites); ++site) discount_fragments(site);
     if (request_.keep_slas) {
       for (const AppId app : concern_.apps) add_sla(app);
     }
@@ -56,6 +56,9 @@ class ProblemBuilder {
     for (int site = 0; site < count_of(platform_.sites); ++site) {
       const double paid = books_.settings().pack ? ledger.spare(site, problem_.node_capacity) : 0;
       problem_.sites.push_back({paid + ledger.nodes_free(site) * problem_.node_capacity, paid, ledger.load(site)});
+      if (!problem_.may_overload) continue;
+      const int nodes = ledger.nodes_free(site) + ledger.nodes_in_use(site);
+      problem_.sites.back().room = nodes * problem_.node_capacity - ledger.load(site);
     }
     problem_.channel_bandwidth = ledger.bandwidth();
     problem_.channel_traffic = ledger.traffic();
@@ -64,6 +67,8 @@ class ProblemBuilder {
   }
 
   /// Room on nodes in use is free of charge only as far as the units really fit into its fragments.
+  /// A site that holds a pinned unit or a neighbour is spared this: later applications will fill a node that is opened
+  /// there, so leaving for a fragment elsewhere would cost traffic and save almost nothing.
   void discount_fragments(int site) {
     SiteRoom& room = problem_.sites[site];
     if (room.paid_room == 0 || count_of(draft_.units) > most_units_fitted) return;
@@ -73,6 +78,7 @@ class ProblemBuilder {
       for (const EngineOffer& offer : platform_.sites[site].engines) {
         load = std::min(load, unit.load[books_.ledger().choice_of(site, offer.engine)]);
       }
+      if (load < infinity && confined_to(unit, site)) return;
       if (load > 0 && load < infinity) loads.push_back(load);
     }
     std::ranges::sort(loads, std::greater<>());
@@ -88,6 +94,13 @@ class ProblemBuilder {
       fitted += load;
     }
     if (!all_fit) room.paid_room = std::min(room.paid_room, fitted);
+  }
+
+  [[nodiscard]] bool confined_to(const PlacementUnit& unit, int site) const {
+    for (int c = 0; c < count_of(unit.load); ++c) {
+      if (unit.load[c] < infinity && problem_.choices[c].site != site) return false;
+    }
+    return true;
   }
 
   [[nodiscard]] double visits_of(const std::vector<double>& visits, OperatorId id) const {

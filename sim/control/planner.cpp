@@ -90,7 +90,7 @@ Plan Planner::plan(const PlanRequest& request) {
 
 Plan Planner::plan_within_capacity(const PlanRequest& request, Draft& draft) {
   Sizing sizing{books_.platform().capacity * request.utilization};
-  Plan plan = plan_sized(request, sizing, false, draft);
+  Plan plan = plan_sized(request, sizing, draft);
   if (!load_depends_on_choice(draft)) return plan;
   // That was sized for the least efficient choice. Size it for the one that it got, or for the best.
   sizing.optimistic = true;
@@ -98,7 +98,7 @@ Plan Planner::plan_within_capacity(const PlanRequest& request, Draft& draft) {
     for (const Draft::Op& op : draft.ops)
       sizing.choices.push_back(draft.units[draft.pieces[op.first_piece].unit].choice);
   }
-  Plan tighter = plan_sized(request, sizing, false, draft);
+  Plan tighter = plan_sized(request, sizing, draft);
   const std::int64_t examined = plan.placement.examined + tighter.placement.examined;
   if (!plan.found() || (tighter.found() && fits(tighter.placement.cost, plan.placement.cost)))
     plan = std::move(tighter);
@@ -108,20 +108,22 @@ Plan Planner::plan_within_capacity(const PlanRequest& request, Draft& draft) {
 
 Plan Planner::plan_overloaded(const PlanRequest& request, Draft& draft) {
   Sizing sizing{books_.platform().capacity * request.utilization};
-  Plan plan = plan_sized(request, sizing, true, draft);
+  sizing.overloaded = true;
+  Plan plan = plan_sized(request, sizing, draft);
   const bool slots_count = std::ranges::any_of(books_.ledger().choices(), [](const Choice& choice) {
     return choice.free_slots < infinity || choice.free_memory < infinity;
   });
   const auto can_coarsen = [&](const Draft::Op& op) { return op.pieces > 1 && op.reference > sizing.capacity; };
   while (!plan.found() && slots_count && std::ranges::any_of(draft.ops, can_coarsen)) {
     sizing.capacity *= coarsening;
-    plan = plan_sized(request, sizing, true, draft);
+    plan = plan_sized(request, sizing, draft);
   }
   plan.overloaded = plan.found();
   return plan;
 }
 
-Plan Planner::plan_sized(const PlanRequest& request, Sizing sizing, bool may_overload, Draft& draft) {
+Plan Planner::plan_sized(const PlanRequest& request, Sizing sizing, Draft& draft) {
+  const bool may_overload = sizing.overloaded;
   const double capacity = books_.platform().capacity * request.utilization;
   for (int round = 1;; ++round) {
     std::string obstacle = split_draft(books_, request, sizing, draft);

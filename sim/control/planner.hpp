@@ -23,7 +23,7 @@ class Planner {
  private:
   Plan plan_within_capacity(const PlanRequest& request, Draft& draft);
   Plan plan_overloaded(const PlanRequest& request, Draft& draft);
-  Plan plan_sized(const PlanRequest& request, Sizing sizing, bool may_overload, Draft& draft);
+  Plan plan_sized(const PlanRequest& request, Sizing sizing, Draft& draft);
   Plan place_whole_or_parted(const PlanRequest& request, bool may_overload, Draft& draft);
   Plan place_and_pack(const PlanRequest& request, bool may_overload, Draft& draft);
   std::vector<Change> changes_of(const Draft& draft);

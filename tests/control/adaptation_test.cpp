@@ -114,3 +114,14 @@ events: [{at: 20s, move: {application: mover, operator: window, site: b}}])");
   CHECK(run["bystander.backlog_peak_records"] == near(355.2));
   CHECK(run["log.decline"] + run["log.adapt"] == 0);
 }
+
+TEST_CASE("an operator is not scaled out over a LAN that would carry less than its node serves") {
+  const auto run =
+      on_two_sites(R"(
+  - name: job
+    operators: [{id: in, rate: [[0, 50], [100, 250]], site: a}, {id: work, cost: 1, site: a}]
+    edges: [{from: in, to: work}]
+controller: {adaptation: workflow})",
+                   {"duration=1000s", "platform.sites.a.nodes=8", "platform.sites.a.lan.bandwidth=10kBps"});
+  CHECK(run["job.sinks.work"] == near(5000 + 90000));
+}

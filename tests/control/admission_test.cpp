@@ -139,3 +139,24 @@ TEST_CASE("fragments of nodes that a newcomer cannot use do not draw it to their
                                 {"platform.sites.*.nodes=3"});
   CHECK(run["totals.wan_bytes"] == 0);
 }
+
+TEST_CASE("best effort uses every node to the full, however much is offered") {
+  for (const int load : {320, 400, 570, 1000}) {
+    const auto run =
+        on_two_sites(job("job", load, "submit: 0"), {"controller.admission=best-effort", "platform.sites.a.nodes=3"});
+    CHECK(run["job.sinks.work"] == near(30000));
+  }
+}
+
+TEST_CASE("best effort spreads overload over the sites") {
+  std::string apps;
+  for (const std::string name : {"p", "q", "r", "s"})
+    apps += "\n  - {name: " + name + ", operators: [{id: " + name + ", rate: 70, cost: 1}]}";
+  CHECK(on_two_sites(apps, {"controller.admission=best-effort"})["totals.work"] == near(20000));
+}
+
+TEST_CASE("a waiting application starts once its own rate has fallen enough") {
+  const auto run = on_two_sites(job("first", 80, "submit: 0") + job("late", 80, "submit: 5s"),
+                                {"workload.applications.late.operators.in.rate=[[0, 80], [25, 10]]"});
+  CHECK(run["late.waited_s"] == near(25));
+}

@@ -156,3 +156,14 @@ truth: {efficiencies: [{site: a, factor: 0.5}]})");
   CHECK(run["accuracy.throughput.l1_mean"] == near(1 - 50.0 / 80));
   CHECK(run["accuracy.cpu.l1_mean"] == near(1 - 0.8));
 }
+
+TEST_CASE("rates settle when merged graphs with many joins catch up together") {
+  const auto run = simulate(R"(
+duration: 20min
+platform: {capacity: 200, restart: 5s, sites: [{name: a, nodes: 60}]}
+workload:
+  arrivals: [{name: q, interval: 1min, lifetime: 15min, graphs: [{generate: {size: 20, similarity: 0.25, families: 3}}]}]
+controller: {utilization: 0.8, adaptation: periodic})");
+  CHECK(run["totals.migrations"] > 20);
+  CHECK(run["totals.solver_fallbacks"] == 0);
+}

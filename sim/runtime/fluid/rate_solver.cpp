@@ -140,10 +140,14 @@ void RateSolver::touch(int stream) {
   std::ranges::push_heap(touched_, std::greater<>());
 }
 
+/// Sweeps go down the junctions and then over the real resources, and back up the junctions, in turn. Supplies so
+/// travel all the way down in one sweep, and limits all the way up in the next. `turn_` says where the sweep is, and
+/// has a negative order on the way up.
 void RateSolver::enqueue(int index) {
   Resource& resource = resources_[index];
   if (std::exchange(resource.queued, true)) return;
-  const Turn turn{resource.stream == none ? -1 : streams_[resource.stream].order, index};
+  const std::int64_t order = resource.stream == none ? INT64_MAX - 1 : streams_[resource.stream].order + 1;
+  const Turn turn{turn_.first < 0 ? -order : order, index};
   if (turn <= turn_) return next_round_.push_back(turn);
   this_round_.push_back(turn);
   std::ranges::push_heap(this_round_, std::greater<>());

@@ -39,17 +39,20 @@ void RateSolver::limit_changed(int index, int resource, double rate) {
 }
 
 void RateSolver::relax() {
-  while (!next_round_.empty()) {
-    this_round_.swap(next_round_);
-    std::ranges::make_heap(this_round_, std::greater<>());
+  for (bool down = true; !next_round_.empty(); down = !down) {
+    // On the way up, this start is past the real resources.
+    turn_ = {down ? 0 : 2 - INT64_MAX, 0};
+    for (const auto& [order, index] : std::exchange(next_round_, {})) {
+      if (std::exchange(resources_[index].queued, false)) enqueue(index);
+    }
     while (!this_round_.empty()) {
       std::ranges::pop_heap(this_round_, std::greater<>());
       turn_ = this_round_.back();
       this_round_.pop_back();
       if (std::exchange(resources_[turn_.second].queued, false)) evaluate(turn_.second);
     }
-    turn_ = {INT64_MAX, 0};
   }
+  turn_ = {INT64_MAX, 0};
 }
 
 void RateSolver::evaluate(int index) {
@@ -61,6 +64,7 @@ void RateSolver::evaluate(int index) {
     double fed = 0;
     for (const Claim& claim : claims_) fed += claim.usage.sum * claim.want;
     if (!settled(std::exchange(stream.fed, fed), fed)) disturb(resource.stream);
+    if (turn_.first > 0 && (resource.tight || stream.lowest.rate < infinity)) return enqueue(index);
     resource.capacity = resource.buffered ? infinity : stream.lowest.rate;
     set_tight(index, resource.capacity < infinity);
     if (!resource.tight) return;
@@ -162,7 +166,8 @@ double RateSolver::damped(Resource& resource, double proposal) {
   }
   const double ratio = resource.residual == 0 ? 0 : residual / resource.residual;
   // Feedback through several resources can circle the fixed point, and only ever shorter steps then spiral in.
-  const double longest = std::clamp(12.0 / resource.steps, 0.05, 1.0);
+  // Junctions are spared that: a chain of slow ones would delay the feedback, and so keep it circling.
+  const double longest = resource.stream == none ? std::clamp(40.0 / resource.steps, 0.03, 1.0) : 1;
   resource.damping = std::clamp(ratio < 1 ? resource.damping / (1 - ratio) : 2 * resource.damping, 1e-3, longest);
   resource.residual = residual;
   return resource.damping == 1 ? proposal : resource.level + resource.damping * residual;
