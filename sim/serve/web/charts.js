@@ -107,7 +107,7 @@ class TimeChart {
     } else {
       y.suggestedMax = positive.length ? undefined : 1;
     }
-    setChildren(this.legend, lines.length > 1 && lines.map(line => swatch(line.colour, format.clip(line.label, 22))));
+    setChildren(this.legend, lines.map(line => swatch(line.colour, format.clip(line.label, 22))));
     this.chart.update();
   }
 }

@@ -4,6 +4,7 @@
 class Dataflow {
   /** More would be too small to read, and slow to lay out. */
   static mostOperators = 150;
+  static legibleOperators = 25;
   static mostInLegend = 12;
 
   constructor(view) {
@@ -43,7 +44,7 @@ class Dataflow {
     const names = [];
     for (const name of new Set([...running.values()].flatMap(op => op.applications))) {
       const more = Dataflow.operatorsOf(name, running);
-      if (names.length > 0 && (ids.size + more.size > limit / 3 || names.length === 20)) break;
+      if (names.length > 0 && (ids.size + more.size > Dataflow.legibleOperators || names.length === 20)) break;
       more.forEach(id => ids.add(id));
       names.push(name);
     }

@@ -33,8 +33,10 @@ class SiteMap {
     const links = run.setup.links.filter(link => places.has(link.a) && places.has(link.b));
     setChildren(this.picture, links.map(link => this.linkShape(run, time, link, places, links.length)),
       sites.map(site => this.siteShape(run, time, site, places.get(site.name), radius)));
+    const channels = links.flatMap(link => link.channels);
     setChildren(this.remark, sites.length < run.setup.sites.length && `The ${sites.length} busiest of ${run.setup.sites.length} sites. `,
-      'Nodes allocated (pale) and busy (solid), of those up.');
+      'Nodes allocated (pale) and busy (solid), of those up.',
+      new Set(channels).size < channels.length && ' A line shows the busiest link on its route, which other routes may share.');
   }
 
   linkShape(run, time, link, places, count) {
@@ -60,7 +62,7 @@ class SiteMap {
     const busy = load / run.setup.capacity;
     const down = up === 0 && site.nodes > 0;
     const arc = (share, opacity) => svg('circle', {r: radius, class: 'arc', pathLength: 1, stroke: run.siteColour(site.name), opacity,
-      'stroke-width': radius / 3.6, 'stroke-dasharray': `${clamp(share || 0, 0, 1)} 1`});
+      'stroke-width': radius / 3.6, 'stroke-dasharray': `${share > 0 ? clamp(share, 0.02, 1) : 0} 1`});
     const captioned = radius > 20;
     const top = above ? -radius - (captioned ? 24 : 6) : radius + (captioned ? 19 : 13);
     const failed = up < site.nodes ? `, ${format.whole(site.nodes - up)} down` : '';
