@@ -24,11 +24,12 @@ def profiled(mscsim, root, tmp_path_factory):
 
 @pytest.fixture
 def one_operator(tmp_path):
+    job = {"name": "job", "operators": [{"id": "in", "rate": 100}, {"id": "map", "cost": 1}],
+           "edges": [{"from": "in", "to": "map"}]}
     path = tmp_path / "experiment.json"
     path.write_text(json.dumps({
         "duration": 10, "platform": {"capacity": 100, "sites": [{"name": "a", "nodes": 40}]},
-        "workload": {"applications": [{"name": "job", "operators": [{"id": "in", "rate": 100}, {"id": "map", "cost": 1}],
-                                       "edges": [{"from": "in", "to": "map"}]}]}}))
+        "workload": {"applications": [job]}}))
     return path
 
 
@@ -40,7 +41,8 @@ def planned_load(mscsim, experiment, folder):
 def test_fifteen_percent_of_the_benchmarks_predict_the_rest(profiled):
     possible = 3 * 6 * 8 * 8  # Operators, sites with engines, rates and parallelisms.
     trained, tests = rows(profiled / "benchmarks.csv"), rows(profiled / "predictions.csv")
-    assert [row["chosen"] for row in trained] == ["uniform"] * round(possible / 20) + ["acquired"] * round(possible / 10)
+    expected = ["uniform"] * round(possible / 20) + ["acquired"] * round(possible / 10)
+    assert [row["chosen"] for row in trained] == expected
 
     def configurations(table):
         return {tuple(row[key] for key in ("operator", "site", "engine", "rate", "parallelism")) for row in table}
@@ -64,9 +66,10 @@ def test_a_plan_from_the_model_keeps_up_where_the_declared_one_does_not(mscsim, 
 
 @pytest.mark.parametrize("exponent", [1, 2])
 def test_benchmarks_measure_the_truth(mscsim, one_operator, tmp_path, exponent):
+    operator = json.dumps({"id": "map", "cost": 100 / 100 ** exponent, "cost_exponent": exponent})
     mscsim("profile", one_operator, "--out", tmp_path / "out", "--initial", 0.3, "--tests", 0,
            "--set", "truth={coordination: 0.1, efficiencies: [{site: a, factor: 0.5}]}",
-           "--set", f"workload.applications.job.operators.map={{id: map, cost: {100 / 100 ** exponent}, cost_exponent: {exponent}}}")
+           "--set", f"workload.applications.job.operators.map={operator}")
     for row in rows(tmp_path / "out" / "benchmarks.csv"):
         replicas = int(row["parallelism"])
         ratio = 2 * (1 + 0.1 * (replicas - 1))
@@ -93,6 +96,14 @@ def test_capacity_tests_from_a_table_teach_the_controller(mscsim, one_operator, 
     ("throughput,saturated\n1,0\n", "no row tells a load")])
 def test_a_bad_table_is_refused(mscsim, one_operator, tmp_path, text, words):
     (tmp_path / "measured.csv").write_text(text)
-    done = mscsim("profile", one_operator, "--out", tmp_path / "out", "--measurements", tmp_path / "measured.csv", status=2)
+    done = mscsim("profile", one_operator, "--out", tmp_path / "out", "--measurements", tmp_path / "measured.csv",
+                  status=2)
     assert words in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_the_shipped_model_still_opens(mscsim, root):
+    folder = root / "experiments"
+    plan = mscsim("place", folder / "cost-model.yaml", "--json", "--set", "controller.estimator=gp",
+                  "--set", f"controller.model={folder / 'cost-model.json'}")
+    assert json.loads(plan.stdout)["placement"]["clicks/enrich"]["site"] == "cloud"
