@@ -3,7 +3,7 @@
 version: 1
 base: two-graphs.yaml
 set: {controller.pack: true}
-repeats: 10
+repeats: 6
 axes:
   size: {key: workload.applications.*.generate.size, from: 20, to: 100, step: 20, label: Operators a graph}
   controller.clustering: [toc, gc, metis, fast, best, exact]

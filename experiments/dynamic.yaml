@@ -23,7 +23,7 @@ base:
           - generate: {size: 20, families: 3, weight: [0, 200kB], sites: [brest, piraeus, paris]}
             overrides: {"*": {state: 10MB}}
   controller: {utilization: 0.8}
-repeats: 5
+repeats: 3
 axes:
   similarity:
     key: workload.arrivals.query.graphs.0.generate.similarity

@@ -89,6 +89,10 @@ int report_sweep(const SweepArguments& given, const SweepTables& tables, const S
   if (tables.runs_with_warnings > 0)
     fmt::print(stderr, "warning: {} runs gave warnings, the first: {}\n", tables.runs_with_warnings,
                printable(tables.first_warning));
+  if (tables.runs_with_fallbacks > 0)
+    fmt::print(stderr,
+               "warning: in {} runs, fair rates did not always settle and were scaled down; see solver_fallbacks\n",
+               tables.runs_with_fallbacks);
   print_some(tables.failures, "failed");
   if (lacking.failed > 0)
     fmt::print(stderr, "Runs that crashed or timed out before were not made again; --retry does that\n");

@@ -125,7 +125,9 @@ def test_a_search_is_drawn_as_its_answers(mscsim, root, tmp_path):
     mscsim("sweep", root / "experiments/fewest-nodes.yaml", "--out", tmp_path)
     panel = plot.sweep_figure(analysis.load(tmp_path), plot.FigureSpec("nodes")).axes[0]
     merged, apart = (line.get_ydata() for line in panel.lines)
-    assert np.all(merged >= np.array([1, 2, 4]) * 4100 / 800) and np.all(merged < apart)
+    # Nodes are planned to 800 units a second; the three queries take 2000 + 3 × 700, or 3 × 2700.
+    assert list(merged) == list(np.ceil(np.array([1, 2, 4]) * 4100 / 800))
+    assert list(apart) == list(np.ceil(np.array([1, 2, 4]) * 8100 / 800))
 
 
 def test_the_command_writes_a_runs_figures(mscsim, run):

@@ -191,4 +191,4 @@ def test_the_large_studies_run_in_small(study, root, name):
     sweep = root / f"experiments/{name}.yaml"
     small = ["duration=3min", "warmup=0"] if name == "dynamic" else ["controller.clustering_budget=100"]
     study.mscsim("sweep", sweep, "--out", study.out, "--repeats", 1, *(f"--set={each}" for each in small))
-    assert all(float(row["work"]) > 0 for row in study.rows())
+    assert study.rows() and all(float(row["work"]) > 0 for row in study.rows())

@@ -5,6 +5,7 @@ from typing import Any, Iterable, Sequence
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
@@ -65,9 +66,13 @@ def say_empty(panel: Axes, text: str) -> None:
 
 def save(figure: Figure, stem: str | Path, formats: Iterable[str] = ("png", "pdf")) -> list[Path]:
     paths = [Path(f"{stem}.{kind}") for kind in formats]
-    with styled():
-        figure.draw_without_rendering()
-        figure.set_layout_engine(None)  # The layout is slow, and the same for every format.
+    with styled(), matplotlib.rc_context({"figure.constrained_layout.use": False}):
+        # Laying out takes longer than drawing, so it is done once for all formats.
+        FigureCanvasAgg(figure)
+        if figure.get_layout_engine():
+            figure.get_layout_engine().execute(figure)
+            figure.set_layout_engine(None)
+        extent = figure.get_tightbbox().padded(0.1)
         for path in paths:
-            figure.savefig(path, bbox_inches="tight", metadata={"CreationDate": None} if path.suffix == ".pdf" else {})
+            figure.savefig(path, bbox_inches=extent, metadata={"CreationDate": None} if path.suffix == ".pdf" else {})
     return paths

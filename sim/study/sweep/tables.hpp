@@ -13,6 +13,7 @@ struct SweepTables {
   std::vector<std::string> failures;  ///< A line for each run that failed.
   int runs_with_warnings = 0;
   std::string first_warning;
+  int runs_with_fallbacks = 0;       ///< Those in which the fluid solver did not always settle.
   std::vector<std::string> answers;  ///< Of a search: a line for each point whose repeats are all over.
 };
 
