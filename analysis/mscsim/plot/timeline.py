@@ -121,6 +121,10 @@ class _Timeline:
         panel.set_ylabel(f"{name}\n({scale.unit})" if unit else name)
         if peaks.empty:
             style.say_empty(panel, "none")
+        elif unit and peaks.max() > 20 * (usual := rows["value"][rows["value"] > 0].median()):
+            panel.set_yscale("log")  # A transfer of state would flatten the streams.
+            panel.set_ylim(usual / 20 / scale.divisor, 2 * peaks.max() / scale.divisor)
+            style.label_logarithmic(panel.yaxis)
         elif not unit:
             panel.yaxis.set_major_locator(MaxNLocator(5, integer=True))
 
