@@ -159,11 +159,11 @@ def test_a_step_that_fails_halfway_changes_nothing(session):
 
 
 def test_a_request_that_takes_too_long_is_undone(serve, experiment):
-    experiment.update(duration=9e9, controller={"monitor": {"period": 1, "noise": 0.1}})
+    experiment.update(duration=9e7, controller={"monitor": {"period": 1, "noise": 0.1}})
     session = serve(experiment, timeout=3)
     session.step([move("west")], until=20)
     with pytest.raises(SessionError, match="--timeout") as refusal:
-        session.step(until=9e9)
+        session.step(until=9e7)
     assert refusal.value.status == 503
     assert session.step(seconds=1)["time_s"] == 21
 
