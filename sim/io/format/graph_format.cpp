@@ -202,6 +202,7 @@ class GraphBuilder {
       for (const std::string& key : draft.assumed) ++operators_by_key[key];
     }
     std::vector<std::string> parts;
+    parts.reserve(operators_by_key.size());
     for (const auto& [key, count] : operators_by_key)
       parts.push_back(fmt::format("{} ({} of {} operators)", key, count, operators_.size()));
     if (parts.empty()) return;

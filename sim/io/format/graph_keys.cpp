@@ -124,6 +124,7 @@ KeyWriter GraphWriter::write(const Graph& graph, bool block) {
   declare_graph(keys, header);
   if (!graph.nominal) keys.remove("nominal");
   std::vector<std::string> items;
+  items.reserve(graph.operators.size());
   for (const Operator& op : graph.operators) items.push_back(write(OperatorDraft{op, op.record_size}));
   keys.add("operators", block ? yaml_block_list(items) : yaml_flow_list(items));
   items.clear();

@@ -135,6 +135,7 @@ void PairTable::add(std::string_view from, std::string_view to, double value, co
 
 std::vector<std::string> PairTable::regions() const {
   std::vector<std::string> names;
+  names.reserve(values_.size());
   for (const auto& row : values_) names.push_back(row.first);
   return names;
 }

@@ -130,6 +130,7 @@ KeyWriter write_platform(const Platform& platform) {
   PlatformParts unused;
   declare_platform(keys, copy, unused);
   std::vector<std::string> items;
+  items.reserve(platform.sites.size() + platform.links.size());
   for (const Engine& engine : platform.engines) items.push_back(engine_to_yaml(engine));
   keys.add("engines", yaml_block_list(items));
   items.clear();

@@ -117,7 +117,7 @@ std::vector<RateStep> trace_steps(const CsvTable& table, const TraceOptions& opt
       continue;
     }
     const double rate = options.scale * *values[row] / (counts ? covered : 1);
-    if (!(rate >= 0 && rate <= Range::huge)) {
+    if (std::isnan(rate) || rate < 0 || rate > Range::huge) {
       throw InputError(table.where(row), in_quotes(table.cell(row, columns.value)) +
                                              " is negative or too large for a rate; correct it, or leave it empty");
     }

@@ -124,6 +124,7 @@ const Application& Validator::application_of(const std::string& name, const Even
   const auto found = applications_.find(name);
   if (found == applications_.end()) {
     std::vector<std::string> known;
+    known.reserve(applications_.size());
     for (const auto& entry : applications_) known.emplace_back(entry.first);
     std::ranges::sort(known);
     throw InputError(event.where, fmt::format("unknown application {}; {}", in_quotes(name), suggest(name, known)));
@@ -140,6 +141,7 @@ int Validator::operator_of(const std::string& application, const std::string& id
   const Graph& graph = *application_of(application, event).graph;
   if (const int found = graph.find(id); found != none) return found;
   std::vector<std::string> ids;
+  ids.reserve(graph.operators.size());
   for (const Operator& op : graph.operators) ids.push_back(op.id);
   throw InputError(event.where, fmt::format("application {} has no operator {}; {}", in_quotes(application),
                                             in_quotes(id), suggest(id, ids)));

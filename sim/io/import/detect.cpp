@@ -18,8 +18,9 @@ std::size_t end_of_object(std::string_view text, std::size_t open) {
       ++at;
     } else if (text[at] == '"') {
       quoted = !quoted;
-    } else if (!quoted && (text[at] == '{' || text[at] == '}') && (depth += text[at] == '{' ? 1 : -1) == 0) {
-      return at + 1;
+    } else if (!quoted && (text[at] == '{' || text[at] == '}')) {
+      depth += text[at] == '{' ? 1 : -1;
+      if (depth == 0) return at + 1;
     }
   }
   return text.size();

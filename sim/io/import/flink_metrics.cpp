@@ -129,7 +129,8 @@ class MetricsReader {
       const VertexCounters main = std::ranges::max(readers, {}, &VertexCounters::read);
       size = main.read_bytes / main.read;
     }
-    if (!(counters.written >= enough_records && size > 0 && size < infinity)) return;
+    const bool measured = counters.written >= enough_records && size > 0 && size < infinity;
+    if (!measured) return;
     job_.steps[step].draft.record_size = rounded(size);
     job_.steps[step].known.emplace("record_size");
   }
@@ -146,7 +147,8 @@ class MetricsReader {
       forks = forks || job_.steps[producer].outputs.size() > 1;
     }
     const double share = counters.read / produced;
-    if (!(produced >= enough_records && (share > 1.1 || (forks && share < 0.9)))) return counters.read;
+    const bool uneven = produced >= enough_records && (share > 1.1 || (forks && share < 0.9));
+    if (!uneven) return counters.read;
     job_.note(
         fmt::format("{} read {:.3g} times what its inputs wrote, so its cost and selectivity are for a record written",
                     in_quotes(job_.id(step)), share));

@@ -104,6 +104,7 @@ class FluxReader {
     }
     if (const auto found = steps_.find(id.text()); found != steps_.end()) return found->second;
     std::vector<std::string> known;
+    known.reserve(steps_.size());
     for (const auto& step : steps_) known.emplace_back(step.first);
     stream.fail(fmt::format("the stream's '{}' is {}, which is no spout or bolt; {}", key, id.describe(),
                             suggest(id.text(), known)));

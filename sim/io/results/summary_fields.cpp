@@ -154,6 +154,7 @@ std::string summary_to_json(const Experiment& experiment, const Summary& summary
   text += section("totals", '{', {json_members(totals_fields(summary), ",\n    ")}, '}');
   text += section("plan", '{', {json_members(plan_fields(summary.plan), ",\n    ")}, '}');
   std::vector<std::string> items;
+  items.reserve(summary.bottlenecks.size());
   for (const Bottleneck& bottleneck : summary.bottlenecks) {
     items.push_back(
         one_line({{"kind", bottleneck.kind}, {"name", bottleneck.name}, {"saturated_s", bottleneck.saturated_s}}));

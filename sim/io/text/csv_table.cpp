@@ -104,7 +104,11 @@ void CsvTable::split(std::size_t start) {
       const std::size_t begin = at;
       std::size_t end = at;
       if (text[at] == '"') {  // Unquoted in place.
-        for (++at; text[at] != '"' || text[++at] == '"'; text[end++] = text[at++]) {
+        for (++at;; text[end++] = text[at++]) {
+          if (text[at] == '"') {
+            ++at;
+            if (text[at] != '"') break;
+          }
           if (at + 1 == text.size())
             throw InputError({file_, row.line}, "a quote opens here and never closes; close it");
           if (text[at] == '\n') ++line;
@@ -231,7 +235,8 @@ std::vector<std::optional<double>> CsvTable::numbers(int column, DecimalMark mar
   std::vector<std::optional<double>> values(rows_.size());
   for (int row = 0; row < rows(); ++row) {
     const std::string_view text = cell(row, column);
-    if (is_gap(text) || (values[row] = number_with(text, decimal))) continue;
+    values[row] = number_with(text, decimal);
+    if (values[row] || is_gap(text)) continue;
     throw InputError(
         where(row),
         fmt::format("{} in column {} is not a number like 1234{}5; correct it, or leave it empty", in_quotes(text),

@@ -124,7 +124,8 @@ class YamlParser {
       at.fail(fmt::format("no anchor '&{0}' ends before '*{0}'; define it first, or quote the text", name));
     const std::int64_t weight = read_once && !found->second.node.is_scalar() ? value_weight : found->second.weight;
     weight_ += weight;
-    if ((aliased_ += weight) > limits::alias_bytes.most) limits::alias_bytes.refuse(at.where());
+    aliased_ += weight;
+    if (aliased_ > limits::alias_bytes.most) limits::alias_bytes.refuse(at.where());
     return found->second.node;
   }
 
