@@ -61,7 +61,7 @@ bool Controller::learn(const AppSample& sample) {
       }
     }
     if (books_.settings().estimator == "analytic" || !op.steady || op.input_rate == 0) continue;
-    if (!on_one_choice(booking.replicas) || sample.from < dispatch_.last_moved(sample.app)) continue;
+    if (!on_one_choice(booking.replicas) || sample.from < dispatch_.last_moved(op.id)) continue;
     const Replica& first = booking.replicas[0];
     books_.estimator().observe(
         *merged.spec, {first.site, first.engine, op.input_rate, count_of(booking.replicas)},

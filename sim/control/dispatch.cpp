@@ -56,6 +56,7 @@ void Dispatch::adopt(const Concern& concern, const std::vector<Change>& changes,
     moved_at_.reach(id) = now_;
     for (const Replica& replica : before) ease(replica.node);
     const MergedOperator& op = books_.flow()[id];
+    if (op.users.size() == 1) note_moved_for(op.users[0]);
     log({.kind = before.size() == after.size() ? "move" : "rescale",
          .application = op.application_name(),
          .op = op.spec->id,
@@ -90,14 +91,6 @@ void Dispatch::check_forecast(const AppSample& sample) {
         {now_, books_.flow()[sample.app].declared.name, dimension, forecast->costs[dimension], actual[dimension]});
   }
   forecast.reset();
-}
-
-double Dispatch::last_moved(AppId app) const {
-  double last = -infinity;
-  for (const OperatorId id : books_.flow()[app].operators) {
-    if (moved_at_.holds(id)) last = std::max(last, moved_at_[id].value_or(last));
-  }
-  return last;
 }
 
 }  // namespace mscsim

@@ -29,8 +29,15 @@ class Dispatch {
   /// Reports the outcome of a forecast, if the sample is the first clean one since it was made.
   void check_forecast(const AppSample& sample);
 
-  /// When one of the application's running operators was last told to move.
-  [[nodiscard]] double last_moved(AppId app) const;
+  /// When a running operator was last told to move.
+  [[nodiscard]] double last_moved(OperatorId id) const {
+    return moved_at_.holds(id) ? moved_at_[id].value_or(-infinity) : -infinity;
+  }
+  /// When an operator was last moved that is the application's alone, or for its sake.
+  [[nodiscard]] double last_moved(AppId app) const {
+    return changed_at_.holds(app) ? changed_at_[app].value_or(-infinity) : -infinity;
+  }
+  void note_moved_for(AppId app) { changed_at_.reach(app) = now_; }
   /// The nodes that have lost load since the last call: where consolidating may pay.
   std::set<NodeId> take_eased() { return std::exchange(eased_, {}); }
   void ease(NodeId node) { eased_.insert(node); }
@@ -46,6 +53,7 @@ class Dispatch {
   Decision decision_;
   Table<AppId, std::optional<Forecast>> forecasts_;
   Table<OperatorId, std::optional<double>> moved_at_;
+  Table<AppId, std::optional<double>> changed_at_;
   std::set<NodeId> eased_;
 };
 

@@ -59,6 +59,24 @@ bool nothing_to_gain_elsewhere(const Books& books, const Plan& plan) {
          books.platform().engines.size() == 1 && books.settings().estimator == "analytic";
 }
 
+/// A running operator whose node the plan's edges between engines would take above C. The scope must not be booked.
+std::optional<OperatorId> overloaded_neighbour(Books& books, const PlanRequest& request, const Plan& plan) {
+  if (!plan.found() || books.platform().broker.cost == 0 || books.platform().engines.size() < 2) return std::nullopt;
+  const auto has_room = [&](NodeId node) { return fits(books.ledger()[node].load, books.platform().capacity); };
+  std::vector<std::pair<OperatorId, NodeId>> neighbours;
+  for_each_edge(books, request.scope, [&](const Input& input, OperatorId consumer) {
+    for (const OperatorId end : {input.from, consumer}) {
+      for (const Replica& replica : books[end].replicas) {
+        if (has_room(replica.node)) neighbours.emplace_back(end, replica.node);
+      }
+    }
+  });
+  books.apply(plan.changes);
+  const auto victim = std::ranges::find_if_not(neighbours, has_room, &std::pair<OperatorId, NodeId>::second);
+  for (const Change& change : plan.changes) books.book(change.id, {});
+  return victim == neighbours.end() ? std::nullopt : std::optional(victim->first);
+}
+
 /// By how much the broker's work takes the heaviest unit past what it was sized for; at most 1 if it does not.
 double broker_overflow(const Draft& draft, double capacity) {
   double overflow = 1;
@@ -83,6 +101,11 @@ Plan Planner::plan(const PlanRequest& request) {
   for (const OperatorId id : request.scope) draft.ops.push_back({id, books_[id].replicas});
   for (auto id = request.scope.rbegin(); id != request.scope.rend(); ++id) books_.book(*id, {});
   Plan plan = plan_within_capacity(request, draft);
+  if (const auto victim = overloaded_neighbour(books_, request, plan)) {
+    plan =
+        no_plan(fmt::format("capacity: the work of passing records through the broker would overload the node of '{}'",
+                            books_.flow()[*victim].name));
+  }
   if (!plan.found() && request.may_overload) plan = plan_overloaded(request, draft);
   for (const Draft::Op& op : draft.ops) books_.book(op.id, op.before);
   return plan;

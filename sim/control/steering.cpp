@@ -140,7 +140,9 @@ void Steering::conclude(const Concern& concern, AppId app, const Verdict& verdic
                    .cost_new = verdict.planned,
                    .cost_migration = verdict.migration});
   }
-  if (act) dispatch_.adopt(concern, verdict.changes, cause, trigger);
+  if (!act) return;
+  dispatch_.adopt(concern, verdict.changes, cause, trigger);
+  dispatch_.note_moved_for(app);
 }
 
 bool Steering::improve(AppId app, Interest interest, const std::string& trigger) {

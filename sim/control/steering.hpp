@@ -20,7 +20,7 @@ class Steering {
 
   [[nodiscard]] const Books& books() const { return books_; }
   [[nodiscard]] double now() const { return dispatch_.now(); }
-  /// Whether one of its operators was moved less than a cool-down ago.
+  /// Whether something of its own, or for its sake, was moved less than a cool-down ago.
   [[nodiscard]] bool cooling(AppId app) const;
   /// Notes the backlog that a plan must also serve.
   void note(const AppSample& sample) { backlogs_.reach(sample.app) = sample.backlog; }

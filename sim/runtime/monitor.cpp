@@ -59,8 +59,9 @@ Monitor::Reading Monitor::read(AppId app) const {
   return reading;
 }
 
-/// The readings that were skipped follow from the last ones, since the counters grew at a constant pace.
-void Monitor::bridge_gap(Watch& watch) const {
+/// The readings that were skipped follow from the last ones, since the counters grew at a constant pace. Latency
+/// may have drifted meanwhile, so it is spread evenly over all the records since.
+void Monitor::bridge_gap(Watch& watch, const AppCounters& now) const {
   const Reading first = watch.readings.front();
   const Reading last = watch.readings.back();
   const double skipped = world_.agenda.now() - period_ - last.time;
@@ -68,10 +69,17 @@ void Monitor::bridge_gap(Watch& watch) const {
   const double windows = skipped / (last.time - first.time);
   for (Reading& reading : watch.readings) {
     reading.time += skipped;
-    for (const auto field : {&AppCounters::offered, &AppCounters::admitted, &AppCounters::sink_records,
-                             &AppCounters::latency, &AppCounters::network_latency, &AppCounters::waiting_latency}) {
+    for (const auto field : {&AppCounters::offered, &AppCounters::admitted, &AppCounters::sink_records}) {
       reading.app.*field += windows * (last.app.*field - first.app.*field);
     }
+    const double records = now.sink_records - last.app.sink_records;
+    const double share = records > 0 ? (reading.app.sink_records - last.app.sink_records) / records : 0;
+    for (const auto field : {&AppCounters::latency, &AppCounters::network_latency}) {
+      reading.app.*field = std::lerp(last.app.*field, now.*field, share);
+    }
+    // Nothing waited during the gap, so any waiting belongs to this window.
+    reading.app.latency -= share * (now.waiting_latency - last.app.waiting_latency);
+    reading.app.waiting_latency = last.app.waiting_latency;
     for (int op = 0; op < count_of(reading.operators); ++op) {
       for (const auto field : {&OperatorCounters::offered, &OperatorCounters::processed, &OperatorCounters::work,
                                &OperatorCounters::topic_in}) {
@@ -135,8 +143,9 @@ std::vector<AppSample> Monitor::sample() {
       ++watch.periods_left;
       continue;
     }
-    bridge_gap(watch);
-    watch.readings.push_back(read(app));
+    Reading reading = read(app);
+    bridge_gap(watch, reading.app);
+    watch.readings.push_back(std::move(reading));
     if (count_of(watch.readings) > window_periods_ + 1) watch.readings.erase(watch.readings.begin());
     watch.latest = samples.emplace_back(compare(app, watch.readings.front(), watch.readings.back()));
   }

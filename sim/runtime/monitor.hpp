@@ -45,7 +45,7 @@ class Monitor {
   void disturb(AppId app);
   [[nodiscard]] std::vector<OperatorId> held_up_by(OperatorId id) const;
   [[nodiscard]] Reading read(AppId app) const;
-  void bridge_gap(Watch& watch) const;
+  void bridge_gap(Watch& watch, const AppCounters& now) const;
   AppSample compare(AppId app, const Reading& first, const Reading& last);
   double measured(double value);
 

@@ -125,3 +125,14 @@ controller: {adaptation: workflow})",
                    {"duration=1000s", "platform.sites.a.nodes=8", "platform.sites.a.lan.bandwidth=10kBps"});
   CHECK(run["job.sinks.work"] == near(5000 + 90000));
 }
+
+TEST_CASE("applications that share a source do not wait out each other's cool-downs") {
+  std::string apps;
+  for (const std::string name : {"p", "q", "r", "s"}) {
+    apps += "\n  - {name: " + name + ", edges: [{from: in, to: " + name +
+            "}], operators: [{id: in, rate: [[0, 10], [100, 150]], site: a}, {id: " + name + ", cost: 1}]}";
+  }
+  const auto run = on_two_sites(
+      apps, {"duration=300s", "platform.sites.a.nodes=30", "platform.restart=5s", "controller.adaptation=workflow"});
+  CHECK(run["totals.backlog_records"] == near(0));
+}

@@ -160,3 +160,18 @@ TEST_CASE("a waiting application starts once its own rate has fallen enough") {
                                 {"workload.applications.late.operators.in.rate=[[0, 80], [25, 10]]"});
   CHECK(run["late.waited_s"] == near(25));
 }
+
+TEST_CASE("a newcomer on another engine does not overload the operator that it reads through the broker") {
+  const auto run =
+      on_two_sites(R"(
+  - name: first
+    operators: [&in {id: in, rate: 100, site: a, engine: x}, {id: work, cost: 0.9, site: a, engine: x}]
+    edges: [{from: in, to: work}]
+  - name: second
+    submit: 20s
+    operators: [*in, {id: peek, cost: 0.1, engine: y}]
+    edges: [{from: in, to: peek}])",
+                   {"platform.sites.a.nodes=4", "platform.engines=[{name: x}, {name: y}]", "platform.broker.cost=0.5"});
+  CHECK(run["first.sinks.work"] == near(10000));
+  CHECK(run["second.sinks.peek"] == near(8000));
+}

@@ -92,6 +92,8 @@ struct FluidOperator {
   Train train;                    ///< Of the records that it sends on,
   Irregularity irregularity;      ///< and how unevenly they go.
   LatencyMix latency;             ///< Of the records that it has processed.
+  double delay_passed_on = 0;     ///< Its mean, when its consumers last heard of it.
+  bool described = false;         ///< Its own rates have changed since then.
   bool latency_stale = false;
   bool stale = false;
   std::vector<AppId> sink_of;

@@ -76,14 +76,21 @@ class FluidPlane : public DataPlane {
     }
     for (const OperatorId id : wired) latencies_.disturb_neighbours(id);
     for (const int resource : changed_resources_) latencies_.load_changed(resource);
-    latencies_.refresh(reached_);
+    std::vector<AppId> jostled;
+    latencies_.refresh(reached_, jostled);
     resources_.report(changed_resources_);
+    // What neighbours do to its latency is no reason to sample an application, unless it has an SLA on that.
+    for (const AppId app : reached_) {
+      if (accounts_[app]) unsteady_.insert(app);
+    }
+    for (const AppId app : jostled) {
+      if (world_.graph[app].declared.sla.latency < infinity) unsteady_.insert(app);
+    }
+    reached_.insert(reached_.end(), jostled.begin(), jostled.end());
     std::ranges::sort(reached_);
     reached_.erase(std::unique(reached_.begin(), reached_.end()), reached_.end());
     for (const AppId app : reached_) {
-      if (!accounts_[app]) continue;
-      accounts_[app]->set_flow(propagation_.flow_of(app));
-      unsteady_.insert(app);
+      if (accounts_[app]) accounts_[app]->set_flow(propagation_.flow_of(app));
     }
     reached_.clear();
   }

@@ -7,6 +7,8 @@ namespace {
 
 /// Beyond this many, the users of a resource count as one anonymous load, so that an event never costs their square.
 constexpr int most_known_users = 64;
+/// A change of latency that neighbours cause is not passed on downstream until it has grown to this share.
+constexpr double negligible_jostle = 0.01;
 
 double weight_of(const FluidOperator& op, const FluidInput& input) {
   return op.pace.records > 0 ? input.taken / op.pace.records : 1.0 / count_of(op.inputs);
@@ -60,6 +62,7 @@ void Latencies::describe(OperatorId id) {
                            .span = leaving.end() - arriving.start});
   }
   op.train = leaving.scaled(running.spec->selectivity);
+  op.described = true;
   mark(id);
 }
 
@@ -108,14 +111,19 @@ Train Latencies::describe_links(OperatorId id, int index) {
   return received;
 }
 
-void Latencies::refresh(std::vector<AppId>& reached) {
+void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled) {
   if (stale_.empty()) return;
   for (; !stale_.empty(); stale_.pop()) {
     const OperatorId id = stale_.top();
     if (!operators_[id] || !std::exchange(operators_[id]->latency_stale, false)) continue;
+    FluidOperator& op = *operators_[id];
+    const bool described = std::exchange(op.described, false);
     refresh(id);
+    const double delay = op.latency.mean_delay().mean();
+    if (!described && std::abs(delay - op.delay_passed_on) <= negligible_jostle * delay) continue;
+    op.delay_passed_on = delay;
     for (const OperatorId consumer : world_.graph[id].consumers) mark(consumer);
-    reached.insert(reached.end(), operators_[id]->sink_of.begin(), operators_[id]->sink_of.end());
+    std::ranges::copy(op.sink_of, std::back_inserter(described ? changed : jostled));
   }
   users_ = {};
 }

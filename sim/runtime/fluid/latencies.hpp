@@ -21,8 +21,8 @@ class Latencies {
   void load_changed(int resource);
   /// An operator has come to its nodes and links, or is about to leave them.
   void disturb_neighbours(OperatorId id);
-  /// Appends the applications whose latency may have changed.
-  void refresh(std::vector<AppId>& reached);
+  /// Appends the applications whose own operators have been described anew, and those that only neighbours affect.
+  void refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled);
 
  private:
   void mark(OperatorId id);
