@@ -120,7 +120,7 @@ void AdmissionQueue::report_start(AppId app, const Application& application, con
   }
   int replicas = 0;
   std::vector<NodeId> nodes;
-  for (const Change& change : plan.changes) {
+  for (const OperatorPlan& change : plan.changes) {
     if (!change.before.empty()) continue;
     replicas += count_of(change.after);
     for (const Replica& replica : change.after) nodes.push_back(replica.node);

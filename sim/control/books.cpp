@@ -159,12 +159,12 @@ void Books::book(OperatorId id, const Replicas& replicas) {
   account_neighbours(id);
 }
 
-void Books::apply(const std::vector<Change>& changes) {
-  for (const Change& change : changes) book(change.id, change.after);
+void Books::apply(const std::vector<OperatorPlan>& changes) {
+  for (const OperatorPlan& change : changes) book(change.id, change.after);
 }
 
-void Books::revert(const std::vector<Change>& changes) {
-  for (const Change& change : changes) book(change.id, change.before);
+void Books::revert(const std::vector<OperatorPlan>& changes) {
+  for (const OperatorPlan& change : changes) book(change.id, change.before);
 }
 
 std::vector<OperatorId> Books::believe(OperatorId source, double rate) {

@@ -26,7 +26,7 @@ struct Booking {
 };
 
 /// One operator's part in a plan.
-struct Change {
+struct OperatorPlan {
   OperatorId id{};
   Replicas before;  ///< Empty for a new operator.
   Replicas after;
@@ -46,8 +46,8 @@ class Books {
 
   /// Puts an operator on `replicas`, or nowhere if there are none.
   void book(OperatorId id, const Replicas& replicas);
-  void apply(const std::vector<Change>& changes);
-  void revert(const std::vector<Change>& changes);
+  void apply(const std::vector<OperatorPlan>& changes);
+  void revert(const std::vector<OperatorPlan>& changes);
   /// Takes a new rate for a source, and books what follows from it downstream. Returns the operators that it reached.
   std::vector<OperatorId> believe(OperatorId source, double rate);
   /// Books an operator's load again, after the estimator has learnt something about it.

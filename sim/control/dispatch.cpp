@@ -45,7 +45,7 @@ void Dispatch::warn(const std::string& application, std::string message) {
   log({.kind = "warning", .application = application, .detail = std::move(message)});
 }
 
-void Dispatch::adopt(const Concern& concern, const std::vector<Change>& changes, Cause cause,
+void Dispatch::adopt(const Concern& concern, const std::vector<OperatorPlan>& changes, Cause cause,
                      const std::string& trigger) {
   const auto moves = estimate_moves(books_, changes);
   books_.apply(changes);

@@ -23,7 +23,7 @@ class Dispatch {
   void log(LogEntry entry);
   void warn(const std::string& application, std::string message);
   /// `concern` is whose plan it is: the cost that is now expected for each of them will be checked against a sample.
-  void adopt(const Concern& concern, const std::vector<Change>& changes, Cause cause, const std::string& trigger);
+  void adopt(const Concern& concern, const std::vector<OperatorPlan>& changes, Cause cause, const std::string& trigger);
   void admit(AppId app) { decision_.admitted.push_back(app); }
   void retire(AppId app, const std::vector<OperatorId>& operators);
   /// Reports the outcome of a forecast, if the sample is the first clean one since it was made.

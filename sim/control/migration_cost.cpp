@@ -30,7 +30,7 @@ double transfer_bandwidth(const Books& books, int from, int to) {
   return bandwidth;
 }
 
-std::vector<MoveEstimate> estimate_moves(const Books& books, const std::vector<Change>& changes) {
+std::vector<MoveEstimate> estimate_moves(const Books& books, const std::vector<OperatorPlan>& changes) {
   const Platform& platform = books.platform();
   std::vector<MoveEstimate> moves(changes.size());
   std::map<Lane, std::vector<Shipment>> lanes;
@@ -78,7 +78,7 @@ ByDimension migration_costs(const Books& books, const MoveEstimate& move) {
   return costs;
 }
 
-ByDimension migration_costs(const Books& books, const Concern& concern, const std::vector<Change>& changes,
+ByDimension migration_costs(const Books& books, const Concern& concern, const std::vector<OperatorPlan>& changes,
                             const std::vector<MoveEstimate>& moves) {
   MoveEstimate all;
   std::vector<double> pauses(concern.operators.size());

@@ -19,13 +19,13 @@ struct MoveEstimate {
 double transfer_bandwidth(const Books& books, int from, int to);
 
 /// One estimate for each change, made together because their transfers share routes.
-std::vector<MoveEstimate> estimate_moves(const Books& books, const std::vector<Change>& changes);
+std::vector<MoveEstimate> estimate_moves(const Books& books, const std::vector<OperatorPlan>& changes);
 
 /// A migration in the objective's dimensions, spread over the monitor's horizon.
 ByDimension migration_costs(const Books& books, const MoveEstimate& move);
 
 /// The same for all of a plan's changes. Each application loses its records for as long as its longest pause.
-ByDimension migration_costs(const Books& books, const Concern& concern, const std::vector<Change>& changes,
+ByDimension migration_costs(const Books& books, const Concern& concern, const std::vector<OperatorPlan>& changes,
                             const std::vector<MoveEstimate>& moves);
 
 }  // namespace mscsim

@@ -25,8 +25,8 @@ struct PlanRequest {
 };
 
 struct Plan {
-  std::vector<Change> changes;  ///< One for each operator of the scope; none if there is no plan.
-  std::string obstacle;         ///< If there is none: the constraint that binds.
+  std::vector<OperatorPlan> changes;  ///< One for each operator of the scope; none if there is no plan.
+  std::string obstacle;               ///< If there is none: the constraint that binds.
   Placement placement;
   bool overloaded = false;
 

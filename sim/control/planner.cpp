@@ -73,7 +73,7 @@ std::optional<OperatorId> overloaded_neighbour(Books& books, const PlanRequest& 
   });
   books.apply(plan.changes);
   const auto victim = std::ranges::find_if_not(neighbours, has_room, &std::pair<OperatorId, NodeId>::second);
-  for (const Change& change : plan.changes) books.book(change.id, {});
+  for (const OperatorPlan& change : plan.changes) books.book(change.id, {});
   return victim == neighbours.end() ? std::nullopt : std::optional(victim->first);
 }
 
@@ -245,12 +245,12 @@ Plan Planner::place_and_pack(const PlanRequest& request, bool may_overload, Draf
   return no_plan(crowded);
 }
 
-std::vector<Change> Planner::changes_of(const Draft& draft) {
+std::vector<OperatorPlan> Planner::changes_of(const Draft& draft) {
   std::vector<int> clusters;
   for (const Draft::Unit& unit : draft.units) {
     clusters.push_back(unit.anchor && unit.anchor->node == unit.node ? unit.anchor->cluster : next_cluster_++);
   }
-  std::vector<Change> changes;
+  std::vector<OperatorPlan> changes;
   for (const Draft::Op& op : draft.ops) changes.push_back({op.id, op.before, {}});
   for (const Draft::Piece& piece : draft.pieces) {
     const Draft::Unit& unit = draft.units[piece.unit];

@@ -26,7 +26,7 @@ class Planner {
   Plan plan_sized(const PlanRequest& request, Sizing sizing, Draft& draft);
   Plan place_whole_or_parted(const PlanRequest& request, bool may_overload, Draft& draft);
   Plan place_and_pack(const PlanRequest& request, bool may_overload, Draft& draft);
-  std::vector<Change> changes_of(const Draft& draft);
+  std::vector<OperatorPlan> changes_of(const Draft& draft);
 
   Books& books_;
   const ClusteringAlgorithm& clustering_;

@@ -64,7 +64,7 @@ std::vector<AppId> Steering::users_of(const std::vector<OperatorId>& operators) 
   return sorted_unique(std::move(users));
 }
 
-Steering::Verdict Steering::weigh(const Concern& concern, Interest interest, std::vector<Change> changes) {
+Steering::Verdict Steering::weigh(const Concern& concern, Interest interest, std::vector<OperatorPlan> changes) {
   std::vector<double> backlogs;
   for (const AppId app : concern.apps) backlogs.push_back(backlogs_.reach(app));
   const auto weighted = [&](const ByDimension& costs) {

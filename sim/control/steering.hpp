@@ -37,7 +37,7 @@ class Steering {
 
  private:
   struct Verdict {
-    std::vector<Change> changes;
+    std::vector<OperatorPlan> changes;
     double current = 0;
     double planned = 0;
     double migration = 0;
@@ -46,7 +46,7 @@ class Steering {
     [[nodiscard]] double gain() const { return current - planned - migration; }
   };
 
-  Verdict weigh(const Concern& concern, Interest interest, std::vector<Change> changes);
+  Verdict weigh(const Concern& concern, Interest interest, std::vector<OperatorPlan> changes);
   bool worthwhile(const Verdict& verdict) const;
   /// The best of the plans for each scope, at the target utilisation, at the controller's, and with room to catch up.
   Verdict search(PlanRequest request, const std::vector<std::vector<OperatorId>>& scopes, Interest interest);

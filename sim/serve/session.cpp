@@ -106,7 +106,8 @@ std::string Session::history(const std::string& cursor) {
   for (std::size_t file = 0; file < to.size(); ++file) {
     to[file] = recorder_.text_of(dashboard_files[file]).size();
     next += fmt::format("_{}", to[file]);
-    if (continues) from[file] = std::min<std::size_t>(std::strtoull(words[file + 3].data(), nullptr, 10), to[file]);
+    if (continues)
+      from[file] = std::min<std::size_t>(std::strtoull(std::string(words[file + 3]).c_str(), nullptr, 10), to[file]);
   }
   JsonWriter json;
   json.text("cursor", next).flag("changed", cursor != next);
