@@ -9,8 +9,8 @@ from . import style
 from .units import scale_for
 
 DIMENSION_UNITS = {"unserved_records": "%", "communication": "B/s", "processing_latency": "s", "network_latency": "s",
-                   "cpu": "nodes", "memory": "B", "money": "an hour", "energy": "W", "migration_pause": "s",
-                   "throughput": "records/s", "latency": "s"}
+                   "work_done": "nodes", "memory": "B", "money": "an hour", "energy": "W", "migration_pause": "s",
+                   "throughput": "records/s", "latency": "s", "cpu": "work units/s"}
 
 
 def predictions_of(run: Run) -> pd.DataFrame:
@@ -18,8 +18,9 @@ def predictions_of(run: Run) -> pd.DataFrame:
     moves = run.decisions.query("kind == 'migrated'").dropna(subset=["estimated_pause_s", "pause_s"])
     pauses = pd.DataFrame({"dimension": "migration_pause", "predicted": moves["estimated_pause_s"],
                            "actual": moves["pause_s"]})
-    # A run measures throughput as the share of records that are not served.
-    estimates = run.accuracy[list(pauses)].replace({"dimension": {"throughput": "unserved_records"}})
+    # A run measures throughput as the share of records that are not served, and cpu in nodes.
+    renamed = {"throughput": "unserved_records", "cpu": "work_done"}
+    estimates = run.accuracy[list(pauses)].replace({"dimension": renamed})
     return pd.concat([estimates, pauses], ignore_index=True)
 
 
