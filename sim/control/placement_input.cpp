@@ -1,7 +1,5 @@
 #include "control/placement_input.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "control/migration_cost.hpp"
@@ -322,36 +320,6 @@ class ProblemBuilder {
 PlacementProblem placement_problem(const Books& books, const PlanRequest& request, const Draft& draft,
                                    bool may_overload) {
   return ProblemBuilder(books, request, draft, may_overload).build();
-}
-
-std::string oversized_replica(const Books& books, const Draft& draft, bool may_overload) {
-  const Platform& platform = books.platform();
-  for (const Draft::Piece& piece : draft.pieces) {
-    const Draft::Op& op = draft.ops[piece.op];
-    const std::string& name = books.flow()[op.id].name;
-    double shortage = infinity;
-    double needed = 0;
-    for (int c = 0; c < count_of(op.load); ++c) {
-      const Choice& choice = books.ledger().choices()[c];
-      const double memory = books.memory_of(op.id, {piece.share, {}, choice.site, choice.engine});
-      if (op.load[c] == infinity || memory / platform.sites[choice.site].node_memory >= shortage) continue;
-      shortage = memory / platform.sites[choice.site].node_memory;
-      needed = memory;
-    }
-    if (!fits(shortage, 1)) {
-      return fmt::format(
-          "a replica of '{}' needs {:.6g} bytes of memory, and a node has {:.6g}; raise its `parallelism`", name,
-          needed, needed / shortage);
-    }
-    const double load = piece.share * *std::ranges::min_element(op.load);
-    if (!may_overload && op.before.empty() && !fits(load, platform.capacity)) {
-      return fmt::format(
-          "a replica of '{}' needs {:.6g} work units a second, above a node's capacity of {:.6g}; its `parallelism`, "
-          "`max_replicas` or hottest key keeps it from being split further",
-          name, load, platform.capacity);
-    }
-  }
-  return {};
 }
 
 }  // namespace mscsim

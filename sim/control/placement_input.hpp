@@ -9,7 +9,4 @@ namespace mscsim {
 PlacementProblem placement_problem(const Books& books, const PlanRequest& request, const Draft& draft,
                                    bool may_overload);
 
-/// Why a replica of the draft fits no node, if one does not.
-std::string oversized_replica(const Books& books, const Draft& draft, bool may_overload);
-
 }  // namespace mscsim

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "control/capacity_checks.hpp"
 #include "control/node_packing.hpp"
 #include "control/placement_input.hpp"
 #include "control/stopwatch.hpp"
@@ -24,32 +25,6 @@ bool load_depends_on_choice(const Draft& draft) {
   });
 }
 
-/// Why the draft cannot fit whatever the placement, if sums alone show it. It spares a full queue the search.
-std::string lack_of_room(const Books& books, const PlanRequest& request, const Draft& draft) {
-  const Platform& platform = books.platform();
-  const double capacity = platform.capacity * request.utilization;
-  std::vector<double> needed(platform.sites.size());
-  double total = 0;
-  for (const Draft::Piece& piece : draft.pieces) {
-    const Draft::Op& op = draft.ops[piece.op];
-    const double load = std::min(capacity, piece.share * *std::ranges::min_element(op.load));
-    total += load;
-    if (books[op.id].site != none) needed[books[op.id].site] += load;
-  }
-  double all_room = 0;
-  for (int site = 0; site < count_of(needed); ++site) {
-    const double room = books.ledger().spare(site, capacity) + books.ledger().nodes_free(site) * capacity;
-    all_room += room;
-    if (fits(needed[site], room)) continue;
-    return fmt::format(
-        "capacity: what is pinned to site '{}' needs {:.6g} work units a second, and it has room for {:.6g}",
-        platform.sites[site].name, needed[site], room);
-  }
-  if (fits(total, all_room)) return {};
-  return fmt::format("capacity: it needs {:.6g} work units a second, and the platform has room for {:.6g}", total,
-                     all_room);
-}
-
 /// Whether the plan is all on one site and fully served, with one engine, and nothing that differs by site is weighed.
 bool nothing_to_gain_elsewhere(const Books& books, const Plan& plan) {
   const ByDimension& weights = books.settings().objective;
@@ -57,37 +32,6 @@ bool nothing_to_gain_elsewhere(const Books& books, const Plan& plan) {
   return costs[Dimension::communication] == 0 && costs[Dimension::throughput] == 0 && weights[Dimension::money] == 0 &&
          weights[Dimension::energy] == 0 && weights[Dimension::communication] >= weights[Dimension::cpu] &&
          books.platform().engines.size() == 1 && books.settings().estimator == "analytic";
-}
-
-/// A running operator whose node the plan's edges between engines would take above C. The scope must not be booked.
-std::optional<OperatorId> overloaded_neighbour(Books& books, const PlanRequest& request, const Plan& plan) {
-  if (!plan.found() || books.platform().broker.cost == 0 || books.platform().engines.size() < 2) return std::nullopt;
-  const auto has_room = [&](NodeId node) { return fits(books.ledger()[node].load, books.platform().capacity); };
-  std::vector<std::pair<OperatorId, NodeId>> neighbours;
-  for_each_edge(books, request.scope, [&](const Input& input, OperatorId consumer) {
-    for (const OperatorId end : {input.from, consumer}) {
-      for (const Replica& replica : books[end].replicas) {
-        if (has_room(replica.node)) neighbours.emplace_back(end, replica.node);
-      }
-    }
-  });
-  books.apply(plan.changes);
-  const auto victim = std::ranges::find_if_not(neighbours, has_room, &std::pair<OperatorId, NodeId>::second);
-  for (const OperatorPlan& change : plan.changes) books.book(change.id, {});
-  return victim == neighbours.end() ? std::nullopt : std::optional(victim->first);
-}
-
-/// By how much the broker's work takes the heaviest unit past what it was sized for; at most 1 if it does not.
-double broker_overflow(const Draft& draft, double capacity) {
-  double overflow = 1;
-  for (const Draft::Unit& unit : draft.units) {
-    double own = 0;
-    for (const int index : unit.pieces) {
-      own += draft.pieces[index].share * draft.ops[draft.pieces[index].op].load[unit.choice];
-    }
-    if (!fits(unit.claim.load, std::max(own, capacity))) overflow = std::max(overflow, unit.claim.load / capacity);
-  }
-  return overflow;
 }
 
 }  // namespace

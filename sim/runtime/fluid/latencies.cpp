@@ -17,7 +17,14 @@ double weight_of(const FluidOperator& op, const FluidInput& input) {
 }  // namespace
 
 void Latencies::mark(OperatorId id) {
-  if (!std::exchange(operators_[id]->latency_stale, true)) stale_.push(id);
+  FluidOperator& op = *operators_[id];
+  if (std::exchange(op.latency_stale, true)) return;
+  stale_.push(id);
+  // In a large run a neighbour is far from the cache, and its turn comes soon.
+  for (const void* part :
+       std::initializer_list<const void*>{op.stations.data(), op.inputs.data(), &world_.graph[id], &op.pace}) {
+    __builtin_prefetch(part);
+  }
 }
 
 void Latencies::mark_users(int resource) {

@@ -1,5 +1,7 @@
 #include "runtime/fluid/latency_mix.hpp"
 
+#include <utility>
+
 #include "model/ids.hpp"
 #include "model/numeric.hpp"
 
@@ -8,22 +10,38 @@ namespace {
 
 constexpr int most_paths = 8;
 
+/// The upper end of a slice of the normal distribution, and the share of it that the slice holds.
+struct NormalSlice {
+  double z;
+  double share;
+};
+
+const std::vector<NormalSlice>& normal_slices() {
+  static const std::vector<NormalSlice> slices = [] {
+    std::vector<NormalSlice> all;
+    double below = 0;
+    // Percentiles are read only at the median and the 99th, and those are ends of slices for a single distribution.
+    for (const double z : {-1.5, -1.0, -0.6, -0.3, 0.0, 0.3, 0.6, 0.9, 1.2, 1.5, 1.8, 2.05, 2.326, 2.6, 3.0, 3.8}) {
+      const double up_to = z > 3.5 ? 1 : std::erfc(-z / std::sqrt(2.0)) / 2;
+      all.push_back({z, up_to - std::exchange(below, up_to)});
+    }
+    return all;
+  }();
+  return slices;
+}
+
 /// Adds a gamma distribution above `floor`, in slices between its quantiles, which Wilson and Hilferty's cube gives.
 void add_gamma(LatencyHistogram& histogram, double floor, double mean, double variance, double records) {
   const double ninth = variance / (9 * mean * mean);
+  const double deviation = std::sqrt(ninth);
   const auto quantile = [&](double z) {
-    return floor + mean * std::pow(std::max(0.0, 1 - ninth + z * std::sqrt(ninth)), 3);
+    const double root = std::max(0.0, 1 - ninth + z * deviation);
+    return floor + mean * root * root * root;
   };
-  constexpr int slices = 32;
-  double below = 0;
-  double from = quantile(-3);
-  for (int slice = 1; slice <= slices; ++slice) {
-    const double z = -2.6 + 0.2 * slice;
-    const double share = slice == slices ? 1 : std::erfc(-z / std::sqrt(2.0)) / 2;
+  double from = quantile(-2.5);
+  for (const auto& [z, share] : normal_slices()) {
     const double to = quantile(z);
-    histogram.add_range(from, to, records * (share - below));
-    from = to;
-    below = share;
+    histogram.add_range(std::exchange(from, to), to, records * share);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/fluid/queueing.hpp"
 
+#include <utility>
+
 #include "model/numeric.hpp"
 
 namespace mscsim {
@@ -91,6 +93,9 @@ Competition competition_of(const Station& station, const Crowd& crowd, const Irr
   const double crowding = std::pow(std::min(1.0, source_load), mismatch_power);
 
   Competition competition;
+  // Most rivals repeat the one before, and a power is slow.
+  double last_chance = 0;
+  double meeting = 0;
   for (const Station* other : crowd.stations) {
     double count = other->copies - (other == &station ? 1 : 0);
     const double load = other->utilization();
@@ -106,7 +111,7 @@ Competition competition_of(const Station& station, const Crowd& crowd, const Irr
       const double in_step = count * chance_in_step(station, *other);
       competition.kindred_load += by_chance * count * std::min(load, own);
       competition.in_step += in_step;
-      const double meeting = by_chance > 0 && by_chance < 1 ? std::pow(by_chance, meeting_power) : by_chance;
+      if (std::exchange(last_chance, by_chance) != by_chance) meeting = std::pow(by_chance, meeting_power);
       count = (count - in_step) * meeting;
       pressure *= meeting;
     }

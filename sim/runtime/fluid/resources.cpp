@@ -76,7 +76,7 @@ bool FluidResources::take_queueing_change(int resource) {
   Entry& entry = entries_[resource];
   if (!entry.node && entry.link == none) return false;
   const double idle = 1 - utilization(resource);
-  if (std::abs(idle - entry.queueing_idle) <= 0.01 * idle + 1e-9) return false;
+  if (std::abs(idle - entry.queueing_idle) <= 0.03 * idle + 1e-9) return false;
   entry.queueing_idle = idle;
   return true;
 }
