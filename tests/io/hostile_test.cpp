@@ -1,6 +1,7 @@
 #include "fixtures.hpp"
 #include "io/experiment_writer.hpp"
 #include "io/job_import.hpp"
+#include "io/text/csv_table.hpp"
 
 namespace mscsim {
 namespace {
@@ -55,6 +56,10 @@ TEST_CASE("Graphviz reads a good graph after broken ones") {
     CHECK_THROWS_AS(import_job(broken, "g"), InputError);
     CHECK_THAT(import_job("digraph { p -> q } digraph { r }", "g").yaml, has_text("{from: p, to: q}"));
   }
+}
+
+TEST_CASE("inputs that the fuzzer found are refused") {
+  CHECK_THROWS_WITH(CsvTable("Year,2024\ntime,value\n", "t.csv"), has_text("no row of numbers under its header"));
 }
 
 TEST_CASE("platform files that include each other are refused") {

@@ -167,6 +167,8 @@ void CsvTable::find_header() {
   }
   rows_.erase(rows_.begin(), data);
   std::erase_if(rows_, [&](const Row& row) { return std::ranges::equal(cells_of(row), header_); });
+  if (rows_.empty())
+    throw InputError({file_}, "the table has no row of numbers under its header; check that it is complete");
   columns_ = header_.empty() ? usual : count_of(header_);
   for (const Row& row : rows_) {
     if (row.size <= columns_) continue;
