@@ -13,6 +13,9 @@ inline Experiment load_and_warn(const std::string& path, const std::vector<std::
   if (seed.value_or(0) < 0) throw InputError("--seed is negative; give a whole number from 0");
   Experiment experiment = load_experiment(path, {settings, seed});
   for (const std::string& warning : experiment.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  if (!experiment.controller.model.empty() && experiment.controller.estimator == "analytic") {
+    fmt::print(stderr, "warning: the analytic estimator ignores controller.model; set controller.estimator to gp\n");
+  }
   return experiment;
 }
 

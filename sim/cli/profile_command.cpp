@@ -50,6 +50,10 @@ ProfileSettings benchmark_settings(const ProfileRequest& request) {
   take_flag("--max-parallelism", request.max_parallelism, 1, 1000, settings.grid.max_parallelism);
   take_flag("--tests", request.tests, 0, 1e5, settings.tests);
   if (!request.acquisitions.empty()) settings.acquisitions = request.acquisitions;
+  for (const std::string& name : request.acquisitions) {
+    if (std::ranges::count(request.acquisitions, name) > 1)
+      throw InputError("an --acquisition is given twice; use --repeats");
+  }
   return settings;
 }
 

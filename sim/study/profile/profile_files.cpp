@@ -100,6 +100,7 @@ std::string learning_table(const Profile& profile) {
 }
 
 std::string accuracy_in_words(const Profile& profile) {
+  if (profile.tests.empty()) return "None was set aside, so the model is untested.\n";
   constexpr const char* row = "{:<12}{:>7}{:>9}{:>14}{:>14}{:>16}\n";
   std::string text = fmt::format(row, "dimension", "tests", "R²", "median error", "declared: R²", "median error");
   const auto r2 = [](const Fit& fit) { return fit.accuracy.r2 ? fmt::format("{:.4f}", *fit.accuracy.r2) : "-"; };
