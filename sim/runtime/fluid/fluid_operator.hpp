@@ -86,7 +86,7 @@ struct FluidOperator {
   double since = 0;
   Throughput pace;
   Throughput done;
-  Line wait;                      ///< The mean, as backlog and lag, of the records that it takes.
+  Ages wait;                      ///< As backlog and lag, of the records that it takes.
   std::vector<double> service_s;  ///< By replica, with the node to itself.
   std::vector<Station> stations;  ///< Each input's crossings in turn, then the replicas.
   Train train;                    ///< Of the records that it sends on,

@@ -140,7 +140,7 @@ void Latencies::refresh(OperatorId id) {
   const RunningOperator& running = world_.graph[id];
   Irregularity arrivals{.dispersion = running.spec->arrivals == Arrivals::poisson ? 1.0 : 0.0};
   if (op.source) {
-    op.latency = LatencyMix(op.wait);
+    op.latency = LatencyMix(op.wait.mean);
   } else {
     arrivals = receive(id);
   }

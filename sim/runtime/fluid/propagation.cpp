@@ -21,6 +21,13 @@ void add_line(Line& sum, const Line& line) {
   sum.slope += line.slope;
 }
 
+void keep_older(Line& oldest, const Line& age) {
+  const double value = age.at(oldest.time);
+  if (visibly_differs(value, oldest.value) ? value > oldest.value : age.slope > oldest.slope) {
+    oldest = {oldest.time, value, age.slope};
+  }
+}
+
 }  // namespace
 
 void Propagation::mark(OperatorId id) {
@@ -88,7 +95,7 @@ void Propagation::refresh(OperatorId id) {
   if (op.source) {
     op.source->log.advance(now);
     read_log(id, *op.source);
-    op.wait = op.source->log.age_from(0);
+    op.wait = op.source->log.ages_from(0);
   } else {
     receive(id, rate);
   }
@@ -104,7 +111,7 @@ void Propagation::receive(OperatorId id, double rate) {
   FluidOperator& op = *operators_[id];
   const RunningOperator& running = world_.graph[id];
   const double now = world_.agenda.now();
-  op.wait = {now};
+  op.wait = {{now}, {now}};
   for (int index = 0; index < count_of(op.inputs); ++index) {
     FluidInput& input = op.inputs[index];
     const Input& edge = running.inputs[index];
@@ -114,14 +121,17 @@ void Propagation::receive(OperatorId id, double rate) {
     if (input.topic) {
       RecordLog& log = input.topic->log;
       log.advance(now);
-      log.write_at(producer.pace.records * world_.graph[edge.from].spec->selectivity,
-                   {now, producer.wait.at(now), producer.wait.slope});
+      log.write_at(producer.pace.records * world_.graph[edge.from].spec->selectivity, producer.wait);
       read_log(id, *input.topic);
     }
     input.topic_wait.reset();
-    if (input.topic && input.topic->log.lagging()) input.topic_wait = input.topic->log.age_from(0);
-    const Line wait = input.topic_wait.value_or(producer.wait);
-    add_line(op.wait, {now, weight * wait.at(now), weight * wait.slope});
+    Ages wait = producer.wait;
+    if (input.topic && input.topic->log.lagging()) {
+      wait = input.topic->log.ages_from(0);
+      input.topic_wait = wait.mean;
+    }
+    add_line(op.wait.mean, {now, weight * wait.mean.at(now), weight * wait.mean.slope});
+    if (weight > 0) keep_older(op.wait.oldest, wait.oldest);
     op.pace.accrue({0, 0, input.network_bytes, input.wan_bytes, input.money}, taken);
     if (!op.writing_costs.empty()) {
       op.pace.work += taken * world_.graph.brokered_share(id, edge) * world_.experiment.platform.broker.cost;
@@ -166,7 +176,12 @@ AppFlow Propagation::flow_of(AppId app) {
       schedule(id, reader);
     }
     add_line(waiting, reader.log.waiting_from(start->second));
-    if (reader.log.lagging()) flow.oldest.push_back(reader.log.age_from(start->second));
+    if (reader.log.lagging()) {
+      const Ages ages = reader.log.ages_from(start->second);
+      flow.oldest.push_back(ages.oldest);
+      // Another input may overtake the oldest between two changes, and then the mean is the better bound.
+      if (ages.mean.slope > ages.oldest.slope) flow.oldest.push_back(ages.mean);
+    }
     return reader.log.reached(start->second) ? 1.0 : 0.0;
   };
   for (int position = 0; position < count_of(own); ++position) {

@@ -21,23 +21,23 @@ void RecordLog::drop_passed() {
   }
   if (pieces_.size() > 1 || head_ + rounding < end) return;
   head_ = end;
-  pieces_[0] = {end, since_, pieces_[0].rate, pieces_[0].age};
+  pieces_[0] = {end, since_, pieces_[0].rate, pieces_[0].ages};
 }
 
-void RecordLog::cut(double rate, const Line& age) {
-  const Piece piece{tail(since_), since_, rate, age};
+void RecordLog::cut(double rate, const Ages& ages) {
+  const Piece piece{tail(since_), since_, rate, ages};
   if (piece.start == pieces_.back().start) pieces_.pop_back();
   pieces_.push_back(piece);
   drop_passed();
   plan();
 }
 
-void RecordLog::write_at(double rate, const Line& age) {
-  const Line& known = pieces_.back().age;
-  if (rate != inflow() || visibly_differs(age.at(since_), known.at(since_)) ||
-      visibly_differs(age.slope, known.slope)) {
-    cut(rate, age);
-  }
+void RecordLog::write_at(double rate, const Ages& ages) {
+  const auto differs = [this](const Line& a, const Line& b) {
+    return visibly_differs(a.at(since_), b.at(since_)) || visibly_differs(a.slope, b.slope);
+  };
+  const Ages& known = pieces_.back().ages;
+  if (rate != inflow() || differs(ages.mean, known.mean) || differs(ages.oldest, known.oldest)) cut(rate, ages);
 }
 
 void RecordLog::read_at(double rate) {
@@ -46,7 +46,7 @@ void RecordLog::read_at(double rate) {
 }
 
 double RecordLog::mark() {
-  cut(inflow(), pieces_.back().age);
+  cut(inflow(), pieces_.back().ages);
   return pieces_.back().start;
 }
 
@@ -63,7 +63,7 @@ void RecordLog::plan() {
   if (!lagging()) return;
   const Piece& piece = pieces_.front();
   if (retention_ < infinity && outflow_ < piece.rate) {
-    const Line age = age_from(head_);
+    const Line age = ages_from(head_).oldest;
     if (age.value >= retention_ - (1e-7 + 1e-13 * since_)) {
       loss_ = piece.rate - outflow_;
     } else {
@@ -84,17 +84,24 @@ Line RecordLog::waiting_from(double position) const {
   return {since_, tail(since_) - head_, inflow() - (loss_ > 0 ? pieces_.front().rate : outflow_)};
 }
 
-Line RecordLog::age_from(double position) const {
+Ages RecordLog::ages_from(double position) const {
+  const Ages fresh{{since_, 0, 0}, {since_, 0, 0}};
   if (!reached(position)) {
     const Piece& piece = *std::ranges::lower_bound(pieces_, position, {}, &Piece::start);
-    if (piece.rate == 0) return {since_, 0, 0};
-    return {since_, since_ - piece.time + piece.age.at(piece.time), 1};
+    if (piece.rate == 0) return fresh;
+    return ages_in(piece, piece.time, 0);
   }
-  if (!lagging()) return {since_, 0, 0};
+  if (!lagging()) return fresh;
   const Piece& piece = pieces_.front();
   const double written = std::min(since_, piece.time + (head_ - piece.start) / piece.rate);
-  const double pace = loss_ > 0 ? 1 : outflow_ / piece.rate;
-  return {since_, since_ - written + piece.age.at(written), 1 - pace * (1 - piece.age.slope)};
+  return ages_in(piece, written, loss_ > 0 ? 1 : outflow_ / piece.rate);
+}
+
+Ages RecordLog::ages_in(const Piece& piece, double written, double pace) const {
+  const auto aged = [&](const Line& age) {
+    return Line{since_, since_ - written + age.at(written), 1 - pace * (1 - age.slope)};
+  };
+  return {aged(piece.ages.mean), aged(piece.ages.oldest)};
 }
 
 }  // namespace mscsim

@@ -7,6 +7,12 @@
 
 namespace mscsim {
 
+/// How long records that pass together have waited. After a join they differ, by the input that they came from.
+struct Ages {
+  Line mean;
+  Line oldest;
+};
+
 /// A replayable log as a fluid: a source's backlog, or a broker topic. First in, first out. Positions count records
 /// from its start; the tail is where they are written, and the head where they are read or expire.
 class RecordLog {
@@ -15,8 +21,8 @@ class RecordLog {
 
   /// Moves on to `now`, which must not be past `next_change`. The changes below happen at that time.
   void advance(double now);
-  /// `age` is how long the records being written have waited already, upstream.
-  void write_at(double rate, const Line& age);
+  /// `ages` is how long the records being written have waited already, upstream.
+  void write_at(double rate, const Ages& ages);
   void read_at(double rate);
   /// Returns the position of the tail. The head's reaching it will count as a change.
   double mark();
@@ -38,8 +44,8 @@ class RecordLog {
 
   /// These hold until the next change. For a reader that starts at `position`: the records waiting for it,
   [[nodiscard]] Line waiting_from(double position) const;
-  /// and the seconds that the first of them has waited, here and upstream.
-  [[nodiscard]] Line age_from(double position) const;
+  /// and the seconds that the first of them have waited, here and upstream.
+  [[nodiscard]] Ages ages_from(double position) const;
 
  private:
   /// Records that were written at one rate.
@@ -47,9 +53,11 @@ class RecordLog {
     double start;
     double time;
     double rate;
-    Line age;
+    Ages ages;
   };
-  void cut(double rate, const Line& age);
+  void cut(double rate, const Ages& ages);
+  /// Of the records written at a time, for a reader that gets through `pace` seconds of writing a second.
+  [[nodiscard]] Ages ages_in(const Piece& piece, double written, double pace) const;
   void drop_passed();
   void plan();
 
