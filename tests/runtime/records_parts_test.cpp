@@ -78,6 +78,22 @@ TEST_CASE("a dealer keeps every replica within a record of its share") {
   CHECK(worst < 1.5);
 }
 
+TEST_CASE("a dealer that sways gives every replica its share of each of two alternating inputs") {
+  const int count = GENERATE(2, 3, 4);
+  Dealer dealer(Replicas(count, {.share = 1.0 / count}), 0);
+  std::vector<double> dealt(count);
+  std::vector<double> of_first(count);
+  for (int record = 0; record < 12000; ++record) {
+    ++dealt[dealer.next()];
+    of_first[dealer.next()] += record % 2;
+    dealer.dealt(1, 1);
+  }
+  for (int i = 0; i < count; ++i) {
+    CHECK(dealt[i] == Approx(12000.0 / count).margin(2));
+    CHECK(of_first[i] / dealt[i] == Approx(0.5).margin(0.05));
+  }
+}
+
 TEST_CASE("a run of hours gets a warning, unless batches shorten it") {
   const Graph graph{.operators = {{.id = "in", .rate = RateSchedule(1e6), .selectivity = 2}, {.id = "out"}},
                     .edges = {{.from = 0, .to = 1}}};

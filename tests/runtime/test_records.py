@@ -165,6 +165,12 @@ def test_nothing_crosses_a_link_that_is_down(run, fidelity):
     assert result["bottlenecks"][0]["name"] == "a -> b"
 
 
+def test_a_long_link_that_is_down_holds_no_more_than_a_queue(run):
+    job = chain({"rate": 100, "site": "a"}, {"site": "b"})
+    result = run(20, job, platform=platform(latency=0.1), events=[{"at": 10, "fail": {"link": ["a", "b"]}}])
+    assert result["backlog_records"] == approx(1000 - 32, abs=3)
+
+
 def test_no_record_is_lost_or_doubled_by_moves_rescalings_and_failures(run):
     job = chain({"rate": [[0, 90], [60, 0]], "site": "a", **POISSON},
                 {"cost": 1, "state": 1e5, "selectivity": 3, "site": "b", **EXPONENTIAL}, {"cost": 0.35, "site": "c"})
@@ -236,3 +242,92 @@ def test_the_seed_alone_decides_the_results(run):
     job = chain({"rate": 60, **POISSON}, {"cost": 1, "parallelism": 2, **EXPONENTIAL})
     assert run(20, job, seed=4) == run(20, job, seed=4)
     assert run(20, job, seed=4)["latency_mean_s"] != run(20, job, seed=5)["latency_mean_s"]
+
+
+def graph(operators, edges, **keys):
+    """Edges are pairs of one-letter ids, with "=" between them for a topic."""
+    return {"name": "job", "operators": [{"id": name, **operator} for name, operator in operators.items()],
+            "edges": [{"from": edge[0], "to": edge[-1], "buffered": "=" in edge} for edge in edges.split()], **keys}
+
+
+@BOTH
+@pytest.mark.parametrize("selectivity", [0.5, 0.25, 0.1, 0.75, 1.5])
+@pytest.mark.parametrize("edges", ["sj tj jf fo", "sj sk kj tk jf fo"])
+def test_a_filter_favours_no_path(run, fidelity, selectivity, edges):
+    here = {"site": "b"}
+    job = graph({"s": {"rate": 40, "site": "a"}, "t": {"rate": 40, **here}, "j": here,
+                 "f": {"selectivity": selectivity, **here}, "o": here, **({"k": here} if "k" in edges else {})}, edges)
+    far, paths = edges.count("s"), edges.count("s") + 1
+    result = run(100, job, fidelity=fidelity, platform=platform(latency=0.21))
+    assert result["latency_mean_s"] == approx(0.21 * far / paths, rel=0.03)
+    assert result["sunk"] == approx(4000 * paths * selectivity, rel=0.003)
+
+
+@BOTH
+def test_a_saturated_filter_passes_both_of_its_inputs(run, fidelity):
+    job = graph({"s": {"rate": 50}, "t": {"rate": 500}, "f": {"cost": 1, "selectivity": 0.5, "max_replicas": 1},
+                 "o": {}}, "sf tf fo")
+    # Half of the records never wait, and the others have waited for nine tenths of the time so far.
+    assert run(100, job, fidelity=fidelity)["latency_mean_s"] == approx(0.5 * 0.9 * 50, rel=0.02)
+
+
+def test_a_filter_favours_no_place_in_a_train(run):
+    job = chain({"rate": 10, "selectivity": 2}, {"cost": 1, "selectivity": 0.5}, {})
+    assert run(200, job)["latency_mean_s"] == approx((0.01 + 0.02) / 2, rel=0.01)
+
+
+@BOTH
+@pytest.mark.parametrize("exponent", [2, 0.5])
+@pytest.mark.parametrize("rate", [[[0, 0], [50, 5]], [[0, 8], [20, 0], [60, 2], [80, 6]]])
+def test_cost_follows_the_rate_at_once(run, fidelity, exponent, rate):
+    ends = [time for time, _ in rate[1:]] + [100]
+    work = sum((end - start) * value ** exponent for (start, value), end in zip(rate, ends))
+    result = run(100, chain({"rate": rate}, {"cost": 1, "cost_exponent": exponent}), fidelity=fidelity)
+    assert result["totals"]["work"] == approx(work, rel=0.002)
+
+
+@BOTH
+def test_cost_follows_the_rate_through_a_catch_up(run, fidelity):
+    job = chain({"rate": 5, "site": "a"}, {"cost": 1, "cost_exponent": 2, "site": "b"})
+    events = [{"at": 20, "fail": {"link": ["a", "b"]}}, {"at": 120, "recover": {"link": ["a", "b"]}}]
+    # The backlog of 500 takes 100 s to catch up, at 10 records a second.
+    result = run(400, job, fidelity=fidelity, events=events)
+    assert result["totals"]["work"] == approx(200 * 5 ** 2 + 100 * 10 ** 2, rel=0.03)
+
+
+@BOTH
+def test_quadratic_operators_that_share_a_node_get_half_each(run, fidelity):
+    jobs = [chain({"rate": 20, "site": "a"}, {"cost": 1, "cost_exponent": 2, "max_replicas": 1, "site": "a"}, name=name)
+            for name in ("one", "two")]
+    assert run(200, *jobs, fidelity=fidelity)["sunk"] == approx(200 * math.sqrt(50), rel=0.01)
+
+
+@BOTH
+@pytest.mark.parametrize("limit, share", [(0.035, 0), (0.014, 1)])
+def test_an_sla_limits_the_mean_latency(run, fidelity, limit, share):
+    # The mean is 0.022 s, and the 99th percentile 0.07 s.
+    job = chain({"rate": 70, **POISSON}, {"cost": 1}, sla={"latency": limit})
+    assert run(500, job, fidelity=fidelity)["sla_violation_s"] == approx(500 * share, abs=10)
+
+
+@BOTH
+def test_a_topic_between_engines_lasts_until_it_has_drained(run, fidelity):
+    job = chain({"rate": [[0, 50], [10, 300]], "engine": "x", "site": "a"}, {"cost": 1, "site": "b", "max_replicas": 1})
+    sites = [{"name": "a", "nodes": 1, "engines": ["x"]}, {"name": "b", "nodes": 1, "engines": ["y"]},
+             {"name": "c", "nodes": 1, "engines": ["x"]}]
+    result = run(60, job, fidelity=fidelity, platform=platform(engines=[{"name": "x"}, {"name": "y"}], sites=sites),
+                 events=[{"at": 30, "move": {"application": "job", "operator": "job1", "site": "c"}}])
+    assert result["totals"]["migrations"] == 1
+    assert result["backlog_peak_records"] == 0
+    assert result["buffered_records"] == approx(200 * 50, rel=0.01)
+
+
+@BOTH
+def test_a_topic_after_a_join_knows_its_oldest_record(run, fidelity):
+    job = graph({"s": {"rate": 20, "site": "a"}, "t": {"rate": 400, "site": "a"},
+                 "j": {"cost": 1, "max_replicas": 1, "site": "a"}, "o": {"cost": 2, "max_replicas": 1, "site": "b"}},
+                "sj tj j=o", sla={"latency": 60})
+    # What is read at time T was written at T / 2, when the join had got to what `t` was offered at T / 10.
+    result = run(100, job, fidelity=fidelity)
+    assert result["oldest_waiting_s"] == approx(90, rel=0.01)
+    assert result["sla_violation_s"] == approx(100 - 60 / 0.9, abs=1)

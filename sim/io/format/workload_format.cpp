@@ -33,7 +33,7 @@ struct ArrivalsDraft {
 void declare_service(Keys& keys, Application& application, const ReadContext& context) {
   keys.section("sla", "What it is promised.", [&](Keys& sla) {
     sla.number("latency", application.sla.latency, range::seconds.positive().or_unlimited(),
-               "The most that a record may take.");
+               "The limit on each sink's mean latency, and on the age of the oldest record in a backlog or topic.");
     sla.number("throughput", application.sla.throughput, range::rate,
                "Records a second that its sources must admit, when as many are offered.");
   });

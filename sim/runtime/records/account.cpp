@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace mscsim::records {
+namespace {
+
+/// An SLA limits the mean latency, and one audit period's records are too few to show it.
+constexpr int pooled_periods = 10;
+/// A period's mean of this many times the limit, or a wait of this long, is not put down to chance.
+constexpr double telling_excess = 4;
+constexpr double telling_wait_s = 1;
+
+}  // namespace
 
 Account::Account(const Context& context, const MergedApplication& application, const Stages& stages)
     : experiment_(context.world.experiment),
@@ -30,6 +39,7 @@ void Account::Sink::processed(const Parcel& parcel, double now) {
   records += parcel.records;
   recent.records += parcel.records;
   recent.seconds += seconds;
+  recent.waiting += parcel.waiting * parcel.records;
   account.at_sinks_.sink_records += parcel.records;
   account.at_sinks_.latency += seconds;
   account.at_sinks_.network_latency += parcel.network * parcel.records;
@@ -38,6 +48,35 @@ void Account::Sink::processed(const Parcel& parcel, double now) {
   account.after_warmup_.records += parcel.records;
   account.after_warmup_.seconds += seconds;
   account.latencies_.add(latency, parcel.records);
+}
+
+bool Account::Sink::recent_is_telling() const {
+  const double limit = account.application_.declared.sla.latency;
+  return recent.waiting / recent.records > telling_wait_s || recent.seconds / recent.records > telling_excess * limit;
+}
+
+double Account::Sink::latency() const {
+  if (recent.records == 0) return last_latency;
+  Tally pool = recent;
+  if (!recent_is_telling()) {
+    for (const Tally& period : earlier) {
+      pool.records += period.records;
+      pool.seconds += period.seconds;
+    }
+  }
+  return pool.seconds / pool.records;
+}
+
+void Account::Sink::end_period() {
+  if (recent.records == 0) return;
+  last_latency = latency();
+  if (recent_is_telling()) {
+    earlier.clear();
+  } else {
+    earlier.push_back(recent);
+    if (count_of(earlier) == pooled_periods) earlier.pop_front();
+  }
+  recent = {};
 }
 
 Account::Intakes Account::intakes(double now) const {
@@ -78,7 +117,9 @@ double Account::violation_since_audit(const AppCounters& current, double now) co
   const Sla& sla = application_.declared.sla;
   const bool flowing = std::ranges::any_of(
       sources_, [now](const Source& source) { return source.stage->op().rate.value().rate_at(now) > 0; });
-  const bool late = current.oldest_waiting > sla.latency || std::ranges::any_of(sinks_, [&](const Sink& sink) {
+  // Queues count too, since they hold the first records of a backlog.
+  const bool held_up = current.oldest_waiting > std::max(sla.latency, telling_wait_s);
+  const bool late = held_up || std::ranges::any_of(sinks_, [&](const Sink& sink) {
                       return (flowing || sink.recent.records > 0) && sink.latency() > sla.latency;
                     });
   const double due = std::min(sla.throughput * (now - audited_), current.offered - at_audit_.offered);
@@ -93,10 +134,7 @@ void Account::audit(double now) {
   const AppCounters current = counters(now);
   backlog_peak_ = std::max(backlog_peak_, current.backlog);
   violation_s_ += violation_since_audit(current, now);
-  for (Sink& sink : sinks_) {
-    sink.last_latency = sink.latency();
-    sink.recent = {};
-  }
+  for (Sink& sink : sinks_) sink.end_period();
   at_audit_ = current;
   audited_ = now;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <list>
 
 #include "runtime/latency_histogram.hpp"
@@ -29,17 +30,22 @@ class Account {
   struct Tally {
     double records = 0;
     double seconds = 0;
+    double waiting = 0;  ///< The part of `seconds` spent as backlog or lag.
   };
   struct Sink : SinkObserver {
     Sink(Account& owner, Stage& observed) : account(owner), stage(observed) {}
     void processed(const Parcel& parcel, double now) override;
-    /// The mean of the latest audit period in which it had a record.
-    [[nodiscard]] double latency() const { return recent.records > 0 ? recent.seconds / recent.records : last_latency; }
+    /// Whether `recent` shows more than the luck of a queue, and so needs no other periods to be judged.
+    [[nodiscard]] bool recent_is_telling() const;
+    /// Its mean latency as the SLA sees it, in the latest audit period in which it had a record.
+    [[nodiscard]] double latency() const;
+    void end_period();
 
     Account& account;
     Stage& stage;
     double records = 0;
     Tally recent;
+    std::deque<Tally> earlier;  ///< The latest periods with records, since the last that was telling.
     double last_latency = 0;
   };
   struct Source {

@@ -39,7 +39,7 @@ void Outlet::write(Parcel parcel) {
 }
 
 void Outlet::store(Parcel parcel) {
-  if (topic_) conduit_.written_to_topic_ += parcel.records;
+  if (is_topic()) conduit_.written_to_topic_ += parcel.records;
   parcel.waiting -= conduit_.context_.scheduler.now();  // The time at which it leaves is added later.
   unsent_.push(parcel);
 }
@@ -55,12 +55,12 @@ void Outlet::send_unsent() {
     parcel.waiting += conduit_.context_.scheduler.now();
     send(parcel);
   }
-  if (unsent_.empty()) lagging_ = false;
+  if (unsent_.empty() && std::exchange(lagging_, false) && !topic_) conduit_.context_.topic_ended = true;
 }
 
 void Outlet::send(Parcel parcel) {
   const int consumer = dealer_.next();
-  dealer_.dealt(parcel.records);
+  dealer_.dealt(parcel.records, conduit_.mixed_ ? conduit_.batch_ : 0);
   parcel.added += conduit_.added_delay(replica_, consumer);
   Inbox& inbox = conduit_.inbox(consumer);
   ++inbox.booked;
@@ -92,7 +92,9 @@ void Conduit::connect(const Replicas& producers, const Replicas& consumers) {
 }
 
 void Conduit::gather() {
-  if (!outlets_.empty()) unsent_is_lag_ = lag(0) > 0;
+  // Between the moves of its two ends an edge may be a topic for no time at all, which makes no lag of what it held.
+  const bool written = std::exchange(written_when_gathered_, written_to_topic_) < written_to_topic_;
+  if (!outlets_.empty()) unsent_is_lag_ = (unsent_is_lag_ || written) && lag(0) > 0;
   for (const auto& outlet : outlets_) {
     for (const auto& stream : outlet->streams_) {
       if (!stream) continue;
@@ -132,10 +134,11 @@ void Conduit::survey_paths() {
   Infrastructure& infrastructure = context_.world.infrastructure;
   for (int consumer = 0; consumer < count_of(consumers_); ++consumer) {
     const Replica& to = consumers_[consumer];
+    double& latency = ports_[consumer].latency = 0;
     for (const Replica& from : producers_) {
       if (from.node == to.node) continue;
       const Path path = infrastructure.path(from.node, to.node);
-      ports_[consumer].latency = std::max(ports_[consumer].latency, path.latency);
+      if (is_up(infrastructure, path)) latency = std::max(latency, path.latency);
       const double bytes = input_->record_size * from.share * to.share;
       if (bytes == 0) continue;
       for (const int link : path.links) link_limit_ = std::min(link_limit_, infrastructure.link(link).nominal / bytes);
@@ -154,7 +157,7 @@ void Conduit::check_links() {
 
 void Conduit::drop_lag_offered_before(double time) {
   for (const auto& outlet : outlets_) {
-    while (topic_ && outlet->unsent_.oldest() < time) outlet->unsent_.take(batch_);
+    while (outlet->is_topic() && outlet->unsent_.oldest() < time) outlet->unsent_.take(batch_);
   }
 }
 
@@ -203,6 +206,8 @@ double Conduit::added_delay(int producer, int consumer) const {
   return producers_[producer].engine == engine ? 0 : platform.broker.latency + platform.engines[engine].latency;
 }
 
+bool Conduit::is_topic() const { return topic_ || std::ranges::any_of(outlets_, &Outlet::is_topic); }
+
 double Conduit::brokered_from(int producer) const {
   return share_on_other_engines(consumers_, producers_[producer].engine);
 }
@@ -214,7 +219,7 @@ double Conduit::brokered_to(int consumer) const {
 double Conduit::lag(double offered_since) const {
   double records = unsent_is_lag_ ? unsent_.records_offered_since(offered_since) : 0;
   for (const auto& outlet : outlets_) {
-    if (outlet->topic_ || outlet->lagging_) records += outlet->unsent_.records_offered_since(offered_since);
+    if (outlet->is_topic()) records += outlet->unsent_.records_offered_since(offered_since);
   }
   return records;
 }

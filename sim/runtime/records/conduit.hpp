@@ -18,7 +18,7 @@ class Outlet : public Task {
   void write(Parcel parcel);
   void store(Parcel parcel);
   /// Whether its writer has to wait: it does not for a topic.
-  [[nodiscard]] bool backed_up() const { return !unsent_.empty() && !topic_; }
+  [[nodiscard]] bool backed_up() const { return !unsent_.empty() && !is_topic(); }
   /// Whether a parcel would leave at once. If not, the writer is woken when one might.
   bool has_room(double records);
 
@@ -28,13 +28,14 @@ class Outlet : public Task {
 
  private:
   friend class Conduit;
+  [[nodiscard]] bool is_topic() const { return topic_ || lagging_; }
   void send_unsent();
   void send(Parcel parcel);
 
   Conduit& conduit_;
   int replica_;
   bool topic_;
-  bool lagging_ = false;  ///< What it holds comes from a topic.
+  bool lagging_ = false;  ///< What it holds comes from a topic, so it stays one until it has drained.
   bool blocked_ = false;  ///< It is in line for room in an inbox.
   ParcelStore unsent_;
   Dealer dealer_;
@@ -51,6 +52,7 @@ class Conduit {
   void connect(const Replicas& producers, const Replicas& consumers);
   /// A closed conduit lets nothing more set out for the consumer.
   void set_open(bool open) { open_ = open; }
+  void set_mixed(bool mixed) { mixed_ = mixed; }
   void check_links();
   void drop_lag_offered_before(double time);
   /// Lets enough records propagate for the consumer to take `rate` a second, if the links can carry as many.
@@ -65,7 +67,7 @@ class Conduit {
   /// Undoes `take`.
   void put_back(int consumer, const Parcel& parcel);
 
-  [[nodiscard]] bool is_topic() const { return topic_; }
+  [[nodiscard]] bool is_topic() const;
   /// The most records a second that its links could carry if they had nothing else to do.
   [[nodiscard]] double link_limit() const { return link_limit_; }
   /// The share of a replica's records on this edge that pass to or from another engine.
@@ -81,7 +83,7 @@ class Conduit {
   struct Port {
     Inbox inbox;
     std::deque<Outlet*> line;
-    double latency = 0;  ///< Of the longest path to it.
+    double latency = 0;  ///< Of the longest path to it that is up.
   };
   void gather();
   void deal();
@@ -94,6 +96,7 @@ class Conduit {
   int bound_ = 1;
   bool open_ = true;
   bool topic_ = false;
+  bool mixed_ = false;  ///< Its producer is.
   Replicas producers_;
   Replicas consumers_;
   std::vector<Port> ports_;
@@ -103,6 +106,7 @@ class Conduit {
   bool unsent_is_lag_ = false;
   double link_limit_ = infinity;
   double written_to_topic_ = 0;
+  double written_when_gathered_ = 0;
 };
 
 }  // namespace mscsim::records

@@ -43,6 +43,7 @@ struct Context {
   World world;
   Scheduler scheduler;
   Usage usage;
+  bool topic_ended = false;  ///< An edge has begun to pass on backpressure since flows were last planned.
 };
 
 }  // namespace mscsim::records

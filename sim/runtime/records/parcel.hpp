@@ -45,7 +45,22 @@ class ParcelStore {
   double records_ = 0;
 };
 
-/// Deals records to replicas in proportion to their shares, never off by more than about a parcel.
+/// An offset that moves slowly to and fro between 0 and 1. Records of different paths often come in a repeating
+/// pattern, and a plain count of turns would lock on to it: every second record is always of the same input. Added to
+/// the count, this keeps it within one of exact, and gives each place in any pattern its share of the turns.
+class Sway {
+ public:
+  /// Those of different `start` move at different speeds, and so are independent.
+  explicit Sway(double start);
+  /// Returns the change in the offset, which is less than a fifteenth of `turns`.
+  double advance(double turns);
+
+ private:
+  double cycle_;
+  double turns_a_cycle_;
+};
+
+/// Deals records to replicas in proportion to their shares, never off by more than a parcel or two.
 class Dealer {
  public:
   Dealer() = default;
@@ -54,9 +69,11 @@ class Dealer {
 
   /// The replica whose turn it is, or `none` if there is no replica.
   [[nodiscard]] int next() const { return next_; }
-  void dealt(double records) {
+  /// Turns sway by up to `slack` records.
+  void dealt(double records, double slack = 0) {
     if (hands_.size() == 1) return;
-    hands_[next_].due += records / hands_[next_].share;
+    Hand& hand = hands_[next_];
+    hand.due += (records + (slack > 0 ? slack * hand.sway.advance(records / slack) : 0)) / hand.share;
     choose();
   }
 
@@ -64,6 +81,7 @@ class Dealer {
   struct Hand {
     double share;
     double due;  ///< The number of records dealt to all at which its turn comes.
+    Sway sway;
   };
   void choose();
 

@@ -167,6 +167,7 @@ class RecordsPlane final : public DataPlane, private Task {
 
   void step() override {
     for (const OperatorId id : running_ | std::views::reverse) stages_[id]->plan_flow();
+    for (const OperatorId id : running_) stages_[id]->plan_mixing();
     for (const OperatorId id : running_) stages_[id]->wake_all();
   }
 
@@ -184,6 +185,7 @@ class RecordsPlane final : public DataPlane, private Task {
       if (link.shared) links_[number].audit(usage.bytes, link.nominal, usage.largest_parcel, audit_period_);
     }
     if (++audits_ % audits_a_row_ == 0 && reporter_) reporter_->write_all();
+    if (std::exchange(context_.topic_ended, false)) restart_.set(0);
     plan_audit();
   }
 

@@ -1,21 +1,15 @@
 #include "runtime/records/stage.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace mscsim::records {
-namespace {
-
-/// With a `cost_exponent`, a record's cost depends on the operator's rate over about this many parcels.
-constexpr double rate_memory_parcels = 128;
-
-}  // namespace
 
 Stage::Stage(Context& context, const RunningOperator& op, std::vector<Stage*> producers)
     : context_(context),
       op_(op),
       producers_(std::move(producers)),
-      random_(context.world.experiment.seed, "service of " + op.name),
-      expected_rate_(op.rate ? op.rate->rate_at(op.started) : 0) {
+      random_(context.world.experiment.seed, "service of " + op.name) {
   if (op.is_source()) {
     intake_ = std::make_unique<Intake>(context, op);
     inputs_.push_back(&intake_->conduit());
@@ -24,9 +18,8 @@ Stage::Stage(Context& context, const RunningOperator& op, std::vector<Stage*> pr
     inputs_.push_back(edges_.emplace_back(std::make_unique<Conduit>(context, op.inputs[i])).get());
     producers_[i]->outputs_.push_back(inputs_.back());
     producers_[i]->consumers_.push_back(this);
-    expected_rate_ += producers_[i]->expected_rate_ * producers_[i]->op_.spec->selectivity;
   }
-  if (expected_rate_ > 0) mean_gap_s_ = 1 / expected_rate_;
+  if (op.spec->cost_exponent != 1) input_rate_.emplace(context, ancestors());
   redeploy();
 }
 
@@ -36,6 +29,22 @@ Stage::~Stage() {
     std::erase(producers_[i]->consumers_, this);
   }
   for (Stage* producer : producers_) producer->attach_workers();
+}
+
+std::vector<InputRate::Ancestor> Stage::ancestors() const {
+  std::vector<InputRate::Ancestor> found;
+  const auto find = [&](const Stage* stage) { return std::ranges::find(found, stage, &InputRate::Ancestor::stage); };
+  const auto visit = [&](const auto& self, const Stage* stage) -> void {
+    if (find(stage) != found.end()) return;
+    for (const Stage* producer : stage->producers_) self(self, producer);
+    found.push_back({stage, stage == this ? 1.0 : 0.0});
+  };
+  visit(visit, this);
+  for (const auto& [stage, gain] : found | std::views::reverse) {
+    for (const Stage* producer : stage->producers_) find(producer)->gain += gain * producer->op_.spec->selectivity;
+  }
+  std::erase_if(found, [](const InputRate::Ancestor& ancestor) { return ancestor.gain == 0; });
+  return found;
 }
 
 void Stage::redeploy() {
@@ -70,7 +79,6 @@ void Stage::follow_pause() {
   paused_ = op_.paused;
   if (paused_) halt_workers();
   for (Conduit* input : inputs_) input->set_open(!paused_);
-  last_served_ = context_.scheduler.now();
 }
 
 void Stage::drop_offered_before(double time) {
@@ -92,6 +100,14 @@ void Stage::plan_flow() {
         std::min(most_rate_, std::min(outputs_[i]->link_limit(), consumers_[i]->most_rate_) / spec.selectivity);
   }
   for (Conduit* input : inputs_) input->allow_rate(most_rate_);
+  if (input_rate_) input_rate_->restart(most_rate_);
+}
+
+void Stage::plan_mixing() {
+  mixed_ = producers_.size() > 1 || std::ranges::any_of(producers_, [](const Stage* producer) {
+             return producer->mixed_ || producer->replicas_.size() > 1 || producer->op_.spec->selectivity > 1;
+           });
+  for (Conduit* output : outputs_) output->set_mixed(mixed_);
 }
 
 void Stage::wake_all() {
@@ -99,14 +115,13 @@ void Stage::wake_all() {
   for (const auto& worker : workers_) context_.scheduler.wake(*worker);
 }
 
-double Stage::draw_work(double records) {
+double Stage::draw_work(const Parcel& parcel) {
   const Operator& spec = *op_.spec;
   if (spec.cost == 0) return 0;
-  const double units = spec.service == Service::exponential ? erlang(random_, records) : records;
-  if (spec.cost_exponent == 1) return spec.cost * units;
-  const double now = context_.scheduler.now();
-  mean_gap_s_ += ((now - std::exchange(last_served_, now)) / records - mean_gap_s_) / rate_memory_parcels;
-  return spec.load_at(1 / mean_gap_s_) * mean_gap_s_ * units;
+  const double units = spec.service == Service::exponential ? erlang(random_, parcel.records) : parcel.records;
+  if (!input_rate_) return spec.cost * units;
+  const double rate = input_rate_->serving(parcel);
+  return spec.load_at(rate) / rate * units;
 }
 
 void Stage::count(const Parcel& parcel, double work) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/records/input_rate.hpp"
 #include "runtime/records/intake.hpp"
 #include "runtime/records/worker.hpp"
 
@@ -29,10 +30,12 @@ class Stage {
 
   /// Works out the most that it could take a second, and tells its inputs. Its consumers must have done so.
   void plan_flow();
+  /// Works out whether it is `mixed`. Its producers must have done so.
+  void plan_mixing();
   void wake_all();
 
   /// The work units that a parcel costs, before engines and sites have their say.
-  double draw_work(double records);
+  double draw_work(const Parcel& parcel);
   void count(const Parcel& parcel, double work);
   void add_observer(SinkObserver& observer) { observers_.push_back(&observer); }
   void remove_observer(SinkObserver& observer) { std::erase(observers_, &observer); }
@@ -40,6 +43,8 @@ class Stage {
   [[nodiscard]] const RunningOperator& op() const { return op_; }
   [[nodiscard]] const Replicas& replicas() const { return replicas_; }
   [[nodiscard]] bool paused() const { return paused_; }
+  /// Whether its records differ in how they came: by a join, from several replicas, or as parts of a train.
+  [[nodiscard]] bool mixed() const { return mixed_; }
   [[nodiscard]] const std::vector<Conduit*>& inputs() const { return inputs_; }
   [[nodiscard]] const std::vector<Conduit*>& outputs() const { return outputs_; }
   /// Null unless it is a source.
@@ -53,6 +58,7 @@ class Stage {
   [[nodiscard]] double oldest() const;
 
  private:
+  [[nodiscard]] std::vector<InputRate::Ancestor> ancestors() const;
   void connect_inputs();
   void attach_workers();
   void halt_workers();
@@ -71,9 +77,8 @@ class Stage {
   Random random_;
   bool paused_ = false;
   double most_rate_ = infinity;
-  double expected_rate_;   ///< Its input rate when it started, had nothing been held back.
-  double mean_gap_s_ = 1;  ///< Between its latest records.
-  double last_served_ = 0;
+  bool mixed_ = false;
+  std::optional<InputRate> input_rate_;  ///< Only if its cost depends on it.
   double processed_ = 0;
   double work_ = 0;
 };

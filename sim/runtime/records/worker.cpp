@@ -20,7 +20,8 @@ Worker::Worker(Context& context, Stage& stage, int index)
       flops_per_work_(context.world.infrastructure.flops_per_work(stage.replicas()[index].node)),
       node_(context.usage.nodes[stage.replicas()[index].node]),
       execution_(context.scheduler, *this, stage.replicas()[index].node, stage.replicas()[index].node),
-      owed_(static_cast<double>(index) / count_of(stage.replicas())) {}
+      owed_(static_cast<double>(index) / count_of(stage.replicas())),
+      sway_(owed_) {}
 
 Worker::~Worker() {
   if (state_ == State::serving) node_.end(context_.scheduler.now());
@@ -79,7 +80,7 @@ void Worker::serve(Feed& feed) {
   parcel_from_ = feed.conduit;
   turn_ = std::max(turn_, feed.turn);
   feed.turn = turn_ + parcel_.records;
-  work_ = stage_.draw_work(parcel_.records) * load_factor_ + feed.broker_cost * parcel_.records;
+  work_ = stage_.draw_work(parcel_) * load_factor_ + feed.broker_cost * parcel_.records;
   if (work_ > 0) {
     state_ = State::serving;
     node_.begin(context_.scheduler.now());
@@ -98,7 +99,9 @@ void Worker::completed() {
 
 void Worker::emit(void (Outlet::*hand_over)(Parcel)) {
   state_ = State::idle;
-  owed_ += parcel_.records * stage_.op().spec->selectivity;
+  const double selectivity = stage_.op().spec->selectivity;
+  owed_ += parcel_.records * selectivity;
+  if (stage_.mixed()) owed_ += sway_.advance(parcel_.records * std::abs(selectivity - std::round(selectivity)));
   parcel_.records = std::floor(owed_ + selectivity_rounding);
   owed_ -= parcel_.records;
   if (parcel_.records == 0) return;

@@ -52,6 +52,7 @@ class Worker : public Task {
   double work_ = 0;
   double turn_ = 0;
   double owed_;  ///< The fraction of an output record that selectivity has left over.
+  Sway sway_;
 };
 
 }  // namespace mscsim::records

@@ -1,0 +1,51 @@
+#include "runtime/records/input_rate.hpp"
+
+#include <algorithm>
+
+#include "runtime/records/stage.hpp"
+
+namespace mscsim::records {
+namespace {
+
+/// A measured rate is the mean over about this many parcels.
+constexpr double rate_memory_parcels = 128;
+/// Fewer parcels than this may wait upstream by chance.
+constexpr double chance_backlog_parcels = 16;
+
+}  // namespace
+
+void InputRate::restart(double most) {
+  most_ = most;
+  gaps_ = 0;
+}
+
+double InputRate::scheduled(double time) const {
+  double rate = 0;
+  for (const auto& [stage, gain] : ancestors_) {
+    if (const auto& schedule = stage->op().rate) rate += gain * schedule->rate_at(time);
+  }
+  return rate;
+}
+
+double InputRate::waiting(double now) const {
+  double records = 0;
+  for (const Ancestor& ancestor : ancestors_) records += ancestor.stage->counters(now).backlog;
+  return records;
+}
+
+double InputRate::serving(const Parcel& parcel) {
+  const double now = context_.scheduler.now();
+  const double gap = (now - std::exchange(last_served_, now)) / parcel.records;
+  const double expected = scheduled(parcel.offered);
+  const double tolerated = behind_ ? 0 : chance_backlog_parcels * context_.world.experiment.records.batch;
+  behind_ = expected == 0 || waiting(now) > tolerated;
+  if (!behind_) {
+    gaps_ = 0;
+    return std::min(expected, most_);
+  }
+  gaps_ = std::min(gaps_ + 1, rate_memory_parcels);
+  mean_gap_s_ = gaps_ == 1 ? 1 / most_ : mean_gap_s_ + (gap - mean_gap_s_) / gaps_;
+  return std::min(1 / mean_gap_s_, most_);
+}
+
+}  // namespace mscsim::records
