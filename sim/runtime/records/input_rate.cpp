@@ -12,6 +12,15 @@ constexpr double rate_memory_parcels = 128;
 /// Fewer parcels than this may wait upstream by chance.
 constexpr double chance_backlog_parcels = 16;
 
+bool has_queue(const InputRate::Ancestor& ancestor) {
+  for (Conduit* input : ancestor.stage->inputs()) {
+    for (int replica = 0; replica < count_of(ancestor.stage->replicas()); ++replica) {
+      if (!input->inbox(replica).parcels.empty()) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 void InputRate::restart(double most) {
@@ -38,7 +47,7 @@ double InputRate::serving(const Parcel& parcel) {
   const double gap = (now - std::exchange(last_served_, now)) / parcel.records;
   const double expected = scheduled(parcel.offered);
   const double tolerated = behind_ ? 0 : chance_backlog_parcels * context_.world.experiment.records.batch;
-  behind_ = expected == 0 || waiting(now) > tolerated;
+  behind_ = expected == 0 || waiting(now) > tolerated || (behind_ && std::ranges::any_of(ancestors_, has_queue));
   if (!behind_) {
     gaps_ = 0;
     return std::min(expected, most_);
