@@ -53,7 +53,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     mscsim::fuzz_reader(static_cast<char>(data[0]), mscsim::decode_text({data + 1, data + size}, "input"));
   } catch (const mscsim::InputError&) {
-    // A refusal is a right answer.
+    return 0;  // A refusal is a right answer.
   }
   return 0;
 }
