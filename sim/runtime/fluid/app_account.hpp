@@ -19,7 +19,7 @@ struct AppFlow {
   Line backlog;
   Line buffered;
   std::vector<Line> oldest;  ///< The age of the first record in each source and topic where some wait.
-  std::vector<Sink> sinks;
+  boost::container::small_vector<Sink, 1> sinks;
 };
 
 /// Integrates an application's flows exactly, and writes its time series.

@@ -22,15 +22,16 @@ void Latencies::mark(OperatorId id) {
   stale_.push(id);
   // In a large run a neighbour is far from the cache, and its turn comes soon.
   for (const void* part :
-       std::initializer_list<const void*>{op.stations.data(), op.inputs.data(), &world_.graph[id], &op.pace}) {
+       std::initializer_list<const void*>{op.stations.data(), op.inputs.data(), &world_.graph[id].consumers, &world_.graph[id].replicas, &op.pace}) {
     __builtin_prefetch(part);
   }
 }
 
 void Latencies::mark_users(int resource) {
-  for (const int owner : solver_.owners(resource)) {
-    if (owner != none) mark(OperatorId{owner});
-  }
+  const Users& users = users_of(resource);
+  for (const Station* station : users.stations) __builtin_prefetch(station);
+  for (const OperatorId owner : users.owners) __builtin_prefetch(&operators_[owner]->latency_stale);
+  for (const OperatorId owner : users.owners) mark(owner);
 }
 
 void Latencies::load_changed(int resource) {
@@ -132,7 +133,6 @@ void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled
     for (const OperatorId consumer : world_.graph[id].consumers) mark(consumer);
     std::ranges::copy(op.sink_of, std::back_inserter(described ? changed : jostled));
   }
-  users_ = {};
 }
 
 void Latencies::refresh(OperatorId id) {
@@ -244,14 +244,17 @@ Passage Latencies::pass(const Station& station, const Irregularity& arrivals) {
 }
 
 const Latencies::Users& Latencies::users_of(int resource) {
-  const auto [entry, is_new] = users_.try_emplace(resource);
-  Users& users = entry->second;
-  if (!is_new) return users;
+  if (resource >= count_of(users_)) users_.resize(resource + 1);
+  Users& users = users_[resource];
+  if (std::exchange(users.version, solver_.version(resource)) == solver_.version(resource)) return users;
+  users.owners.clear();
+  users.stations.clear();
   std::vector<int> owners = solver_.owners(resource);
   users.others = static_cast<int>(std::erase(owners, none));
   std::ranges::sort(owners);
   owners.erase(std::unique(owners.begin(), owners.end()), owners.end());
   for (const int owner : owners) {
+    users.owners.push_back(OperatorId{owner});
     for (const Station& station : operators_[OperatorId{owner}]->stations) {
       if (station.resource == resource) users.stations.push_back(&station);
     }

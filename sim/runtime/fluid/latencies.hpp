@@ -1,7 +1,7 @@
 #pragma once
 
 #include <queue>
-#include <unordered_map>
+#include <vector>
 
 #include "runtime/fluid/fluid_operator.hpp"
 #include "runtime/fluid/resources.hpp"
@@ -34,7 +34,10 @@ class Latencies {
   Passage cross(OperatorId id, int index);
   Passage pass(const Station& station, const Irregularity& arrivals);
 
+  /// Kept until the resource's uses change. An operator's stations stay where they are until it is wired again.
   struct Users {
+    std::int64_t version = none;
+    std::vector<OperatorId> owners;
     std::vector<const Station*> stations;
     int others = 0;
   };
@@ -45,7 +48,7 @@ class Latencies {
   FluidResources& resources_;
   FluidOperators& operators_;
   std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> stale_;
-  std::unordered_map<int, Users> users_;  ///< Kept for one refresh.
+  std::vector<Users> users_;  ///< By resource.
 };
 
 }  // namespace mscsim

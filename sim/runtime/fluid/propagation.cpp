@@ -164,7 +164,7 @@ AppFlow Propagation::flow_of(AppId app) {
   AppFlow flow;
   flow.backlog.time = flow.buffered.time = now;
   // For each operator, the share of its records that are this application's.
-  std::vector<double> own(merged.operators.size());
+  boost::container::small_vector<double, 32> own(merged.operators.size());
   const auto own_at = [&](OperatorId id) {
     return own[std::ranges::lower_bound(merged.operators, id) - merged.operators.begin()];
   };
