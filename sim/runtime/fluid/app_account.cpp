@@ -76,13 +76,17 @@ void AppAccount::bin_latencies(LatencyHistogram& histogram, double now) const {
   }
 }
 
-void AppAccount::set_flow(AppFlow flow) {
+void AppAccount::close_interval() {
   const double now = world_.agenda.now();
   tally_ = tally_until(now);
   bin_latencies(histogram_, now);
   for (int sink = 0; sink < count_of(flow_.sinks); ++sink)
     sink_records_[sink] += flow_.sinks[sink].rate * (now - since_);
   since_ = now;
+}
+
+void AppAccount::set_flow(AppFlow flow) {
+  close_interval();
   flow_ = std::move(flow);
   if (world_.sink.wants_details()) write_series();
 }

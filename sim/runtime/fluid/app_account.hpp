@@ -29,6 +29,13 @@ class AppAccount {
 
   /// Closes the interval up to now, and opens one with another flow.
   void set_flow(AppFlow flow);
+  /// The same where only the latencies at its sinks have changed.
+  template <class LatencyOfSink>
+  void set_latencies(LatencyOfSink&& latency_of) {
+    close_interval();
+    for (int sink = 0; sink < count_of(flow_.sinks); ++sink) flow_.sinks[sink].latency = latency_of(sink);
+    if (world_.sink.wants_details()) write_series();
+  }
   /// Ends its series; with `stopped`, by setting its rates to 0.
   void close_series(bool stopped);
 
@@ -49,6 +56,7 @@ class AppAccount {
   [[nodiscard]] Tally tally_until(double now) const;
   [[nodiscard]] double sla_violation(double from, double to) const;
   void bin_latencies(LatencyHistogram& histogram, double now) const;
+  void close_interval();
   void write_series();
 
   const World& world_;

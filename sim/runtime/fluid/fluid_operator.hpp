@@ -86,14 +86,16 @@ struct FluidOperator {
   double since = 0;
   Throughput pace;
   Throughput done;
-  Ages wait;                      ///< As backlog and lag, of the records that it takes.
-  std::vector<double> service_s;  ///< By replica, with the node to itself.
-  std::vector<Station> stations;  ///< Each input's crossings in turn, then the replicas.
-  Train train;                    ///< Of the records that it sends on,
-  Irregularity irregularity;      ///< and how unevenly they go.
-  LatencyMix latency;             ///< Of the records that it has processed.
-  double delay_passed_on = 0;     ///< Its mean, when its consumers last heard of it.
-  bool described = false;         ///< Its own rates have changed since then.
+  Ages wait;                              ///< As backlog and lag, of the records that it takes.
+  std::vector<double> service_s;          ///< By replica, with the node to itself.
+  std::vector<Station> stations;          ///< Each input's crossings in turn, then the replicas.
+  Train train;                            ///< Of the records that it sends on,
+  Irregularity irregularity;              ///< and how unevenly they go.
+  LatencyMix latency;                     ///< Of the records that it has processed.
+  double delay_passed_on = 0;             ///< Its mean, when its consumers last heard of it.
+  bool described = false;                 ///< Its own rates have changed since then.
+  Delay own_delay;                        ///< In its replicas,
+  std::optional<Irregularity> served_at;  ///< for these arrivals; absent once its load or its neighbours change.
   bool latency_stale = false;
   bool stale = false;
   std::vector<AppId> sink_of;

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "control/concern.hpp"
 #include "runtime/fluid/propagation.hpp"
 
 namespace mscsim {
@@ -79,18 +80,18 @@ class FluidPlane : public DataPlane {
     std::vector<AppId> jostled;
     latencies_.refresh(reached_, jostled);
     resources_.report(changed_resources_);
-    // What neighbours do to its latency is no reason to sample an application, unless it has an SLA on that.
+    reached_ = sorted_unique(std::move(reached_));
     for (const AppId app : reached_) {
-      if (accounts_[app]) unsteady_.insert(app);
+      if (!accounts_[app]) continue;
+      accounts_[app]->set_flow(propagation_.flow_of(app));
+      unsteady_.insert(app);
     }
-    for (const AppId app : jostled) {
-      if (world_.graph[app].declared.sla.latency < infinity) unsteady_.insert(app);
-    }
-    reached_.insert(reached_.end(), jostled.begin(), jostled.end());
-    std::ranges::sort(reached_);
-    reached_.erase(std::unique(reached_.begin(), reached_.end()), reached_.end());
-    for (const AppId app : reached_) {
-      if (accounts_[app]) accounts_[app]->set_flow(propagation_.flow_of(app));
+    for (const AppId app : sorted_unique(std::move(jostled))) {
+      if (std::ranges::binary_search(reached_, app)) continue;
+      const MergedApplication& merged = world_.graph[app];
+      accounts_[app]->set_latencies([&](int sink) { return operators_[merged.sinks[sink]]->latency; });
+      // What neighbours do to its latency is no reason to sample an application, unless it has an SLA on that.
+      if (merged.declared.sla.latency < infinity) unsteady_.insert(app);
     }
     reached_.clear();
   }

@@ -10,6 +10,12 @@ constexpr int most_known_users = 64;
 /// A change of latency that neighbours cause is not passed on downstream until it has grown to this share.
 constexpr double negligible_jostle = 0.01;
 
+bool much_the_same(const Irregularity& a, const Irregularity& b, double delay) {
+  const double variability =
+      std::abs(a.dispersion - b.dispersion) + std::abs(a.jitter - b.jitter) + std::abs(a.collisions - b.collisions);
+  return variability <= negligible_jostle && std::abs(a.smoothing - b.smoothing) <= negligible_jostle * delay;
+}
+
 double weight_of(const FluidOperator& op, const FluidInput& input) {
   return op.pace.records > 0 ? input.taken / op.pace.records : 1.0 / count_of(op.inputs);
 }
@@ -21,8 +27,8 @@ void Latencies::mark(OperatorId id) {
   if (std::exchange(op.latency_stale, true)) return;
   stale_.push(id);
   // In a large run a neighbour is far from the cache, and its turn comes soon.
-  for (const void* part :
-       std::initializer_list<const void*>{op.stations.data(), op.inputs.data(), &world_.graph[id].consumers, &world_.graph[id].replicas, &op.pace}) {
+  for (const void* part : std::initializer_list<const void*>{
+           op.stations.data(), op.inputs.data(), &world_.graph[id].consumers, &world_.graph[id].replicas, &op.pace}) {
     __builtin_prefetch(part);
   }
 }
@@ -31,7 +37,10 @@ void Latencies::mark_users(int resource) {
   const Users& users = users_of(resource);
   for (const Station* station : users.stations) __builtin_prefetch(station);
   for (const OperatorId owner : users.owners) __builtin_prefetch(&operators_[owner]->latency_stale);
-  for (const OperatorId owner : users.owners) mark(owner);
+  for (const OperatorId owner : users.owners) {
+    operators_[owner]->served_at.reset();
+    mark(owner);
+  }
 }
 
 void Latencies::load_changed(int resource) {
@@ -71,6 +80,7 @@ void Latencies::describe(OperatorId id) {
   }
   op.train = leaving.scaled(running.spec->selectivity);
   op.described = true;
+  op.served_at.reset();
   mark(id);
 }
 
@@ -137,13 +147,20 @@ void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled
 
 void Latencies::refresh(OperatorId id) {
   FluidOperator& op = *operators_[id];
-  const RunningOperator& running = world_.graph[id];
-  Irregularity arrivals{.dispersion = running.spec->arrivals == Arrivals::poisson ? 1.0 : 0.0};
+  Irregularity arrivals;
   if (op.source) {
+    arrivals.dispersion = world_.graph[id].spec->arrivals == Arrivals::poisson ? 1 : 0;
     op.latency = LatencyMix(op.wait.mean);
   } else {
     arrivals = receive(id);
   }
+  if (!op.served_at || !much_the_same(*op.served_at, arrivals, op.own_delay.mean())) serve(id, arrivals);
+  op.latency.lengthen(op.own_delay);
+}
+
+void Latencies::serve(OperatorId id, const Irregularity& arrivals) {
+  FluidOperator& op = *operators_[id];
+  const RunningOperator& running = world_.graph[id];
   DelayBlend delays;
   Irregularity departures;
   const int first = count_of(op.stations) - count_of(running.replicas);
@@ -154,7 +171,8 @@ void Latencies::refresh(OperatorId id) {
     delays.add(replica.share, passage.delay);
     departures.add(replica.share, passage.departures);
   }
-  op.latency.lengthen(delays.result());
+  op.own_delay = delays.result();
+  op.served_at = arrivals;
   // Selectivity carries its remainder, so a filter makes a stream more regular.
   const double selectivity = running.spec->selectivity;
   op.irregularity = {departures.dispersion * selectivity, departures.jitter * std::min(1.0, selectivity),

@@ -30,6 +30,7 @@ class Latencies {
   Train describe_inputs(OperatorId id);
   Train describe_links(OperatorId id, int index);
   void refresh(OperatorId id);
+  void serve(OperatorId id, const Irregularity& arrivals);
   Irregularity receive(OperatorId id);
   Passage cross(OperatorId id, int index);
   Passage pass(const Station& station, const Irregularity& arrivals);
