@@ -11,6 +11,7 @@ constexpr double served_in_breach = 0.5;
 struct Holding {
   double load = 0;
   double heaviest = 0;
+  double load_times_exponent = 0;
   int replicas = 0;
 };
 
@@ -21,6 +22,7 @@ std::map<NodeId, Holding> holdings(const Books& books, const std::vector<Operato
       Holding& holding = held[books[id].replicas[r].node];
       holding.load += books[id].claims[r].load;
       holding.heaviest = std::max(holding.heaviest, books[id].claims[r].load);
+      holding.load_times_exponent += books[id].claims[r].load * books.flow()[id].spec->cost_exponent;
       ++holding.replicas;
     }
   }
@@ -76,7 +78,9 @@ double headroom(const Books& books, const std::vector<OperatorId>& operators) {
     if (own.load == 0) continue;
     const double left_to_it = (capacity - ledger[node].load + own.load) / own.load;
     const double fair = fits(ledger[node].load, capacity) ? 1 : fair_level(books, node) / own.heaviest;
-    factor = std::min(factor, std::max(left_to_it, fair));
+    const double of_load = std::max(left_to_it, fair);
+    const double exponent = own.load_times_exponent / own.load;
+    factor = std::min(factor, exponent == 1 || exponent <= 0 ? of_load : std::pow(of_load, 1 / exponent));
   }
   std::map<int, double> traffic;
   for (const OperatorId id : operators) {

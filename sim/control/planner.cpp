@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "control/assessment.hpp"
 #include "control/capacity_checks.hpp"
 #include "control/node_packing.hpp"
 #include "control/placement_input.hpp"
@@ -16,6 +17,22 @@ constexpr int repacking_rounds = 4;
 constexpr int headroom_rounds = 4;
 /// The factor by which replicas grow, under overload, until there are slots for them.
 constexpr double coarsening = 1.2;
+
+/// Halvings in the search for the rates that an overloaded newcomer can reach.
+constexpr int reachable_rate_steps = 6;
+
+bool is_new_and_split(const PlanRequest& request, const Plan& plan) {
+  return request.scope == request.concern->operators &&
+         std::ranges::all_of(plan.changes, [](const OperatorPlan& change) { return change.before.empty(); }) &&
+         std::ranges::any_of(plan.changes, [](const OperatorPlan& change) { return change.after.size() > 1; });
+}
+
+double unserved_under(Books& books, const PlanRequest& request, const Plan& plan) {
+  books.apply(plan.changes);
+  const double unserved = assess(books, *request.concern, {}).apart_from_nodes[Dimension::throughput];
+  books.revert(plan.changes);
+  return unserved;
+}
 
 Plan no_plan(std::string obstacle) { return {{}, std::move(obstacle), {}, false}; }
 
@@ -50,7 +67,14 @@ Plan Planner::plan(const PlanRequest& request) {
         no_plan(fmt::format("capacity: the work of passing records through the broker would overload the node of '{}'",
                             books_.flow()[*victim].name));
   }
-  if (!plan.found() && request.may_overload) plan = plan_overloaded(request, draft);
+  if (!plan.found() && request.may_overload) {
+    plan = plan_overloaded(request, draft);
+    if (plan.found() && is_new_and_split(request, plan)) {
+      Plan slower = plan_for_reachable_rates(request, draft);
+      if (slower.found() && !fits(unserved_under(books_, request, plan), unserved_under(books_, request, slower)))
+        plan = std::move(slower);
+    }
+  }
   for (const Draft::Op& op : draft.ops) books_.book(op.id, op.before);
   return plan;
 }
@@ -71,6 +95,28 @@ Plan Planner::plan_within_capacity(const PlanRequest& request, Draft& draft) {
     plan = std::move(tighter);
   plan.placement.examined = examined;
   return plan;
+}
+
+/// A plan that is sized for rates that it cannot reach gives its nodes to the wrong operators. This one is within
+/// capacity at the largest share of the rates at which any is.
+Plan Planner::plan_for_reachable_rates(PlanRequest request, Draft& draft) {
+  request.utilization = 1;
+  request.keep_slas = false;
+  std::vector<std::pair<OperatorId, double>> sources;
+  for (const OperatorId id : request.scope) {
+    if (books_.flow()[id].is_source()) sources.emplace_back(id, books_[id].rate);
+  }
+  Plan best = no_plan("no rate fits");
+  double share = 0.5;
+  for (int step = 2; step <= reachable_rate_steps + 1; ++step) {
+    for (const auto& [id, rate] : sources) books_.believe(id, rate * share);
+    Plan plan = plan_within_capacity(request, draft);
+    share += std::ldexp(plan.found() ? 1 : -1, -step);
+    if (plan.found()) best = std::move(plan);
+  }
+  for (const auto& [id, rate] : sources) books_.believe(id, rate);
+  best.overloaded = true;
+  return best;
 }
 
 Plan Planner::plan_overloaded(const PlanRequest& request, Draft& draft) {

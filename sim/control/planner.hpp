@@ -22,6 +22,7 @@ class Planner {
 
  private:
   Plan plan_within_capacity(const PlanRequest& request, Draft& draft);
+  Plan plan_for_reachable_rates(PlanRequest request, Draft& draft);
   Plan plan_overloaded(const PlanRequest& request, Draft& draft);
   Plan plan_sized(const PlanRequest& request, Sizing sizing, Draft& draft);
   Plan place_whole_or_parted(const PlanRequest& request, bool may_overload, Draft& draft);

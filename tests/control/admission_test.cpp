@@ -175,3 +175,17 @@ TEST_CASE("a newcomer on another engine does not overload the operator that it r
   CHECK(run["first.sinks.work"] == near(10000));
   CHECK(run["second.sinks.peek"] == near(8000));
 }
+
+TEST_CASE("best effort shares the nodes by the rate that it can reach, not by the one on offer") {
+  // Five nodes can do r + r²/100 = 500 at r = 179; whole replicas of the linear step leave a little less.
+  for (const std::string rate : {"300", "600"}) {
+    const auto run = on_two_sites(
+        R"(
+  - name: job
+    operators: [{id: in, rate: )" +
+            rate + R"(, site: a}, {id: line, cost: 1, site: a}, {id: square, cost: 0.01, cost_exponent: 2, site: a}]
+    edges: [{from: in, to: line}, {from: line, to: square}])",
+        {"controller.admission=best-effort", "platform.sites.a.nodes=5"});
+    CHECK(run["job.sinks.square"] == near(17900, 0.06));
+  }
+}
