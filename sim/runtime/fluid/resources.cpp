@@ -8,6 +8,13 @@
 #include "runtime/simgrid_adapter.hpp"
 
 namespace mscsim {
+namespace {
+
+/// The share by which a resource's idle time must change before its other users' latencies are worked out again.
+/// It is below the error of the queueing formula, and spares a large run most of that work.
+constexpr double noticeable_queueing_change = 0.1;
+
+}  // namespace
 
 /// Shows each node's load to SimGrid's energy plugin, as one endless execution at a bounded speed.
 class FluidResources::HostLoads {
@@ -76,7 +83,7 @@ bool FluidResources::take_queueing_change(int resource) {
   Entry& entry = entries_[resource];
   if (!entry.node && entry.link == none) return false;
   const double idle = 1 - utilization(resource);
-  if (std::abs(idle - entry.queueing_idle) <= 0.03 * idle + 1e-9) return false;
+  if (std::abs(idle - entry.queueing_idle) <= noticeable_queueing_change * idle + 1e-9) return false;
   entry.queueing_idle = idle;
   return true;
 }
