@@ -13,7 +13,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 
 if(MSCSIM_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=${MSCSIM_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # Optimising instrumented code takes longer than the tests then save.
+  add_compile_options(-O0 -g1 -fsanitize=${MSCSIM_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${MSCSIM_SANITIZE})
   add_compile_definitions(MSCSIM_SANITIZED)
 endif()
