@@ -79,13 +79,13 @@ def compare(label, small, large):
 def reading(folder, applications):
     big = folder / "big.json"
     big.write_text(json.dumps(experiment("separate", applications)))
-    print(f"reading an experiment of {big.stat().st_size / 1e6:.0f} MB: {cost_of('check', big)[0]:.2f} s")
+    print(f"checking an experiment of {big.stat().st_size / 1e6:.0f} MB: {cost_of('check', big)[0]:.2f} s")
     (folder / "trace.csv").write_text("time,rate\n" + "".join(f"{t},{50 + t % 97}\n" for t in range(1_000_000)))
     traced = experiment("separate", 10)
     traced["workload"]["applications"][0]["operators"][0]["rate"] = {"trace": "trace.csv", "values": "rates"}
     del traced["workload"]["applications"][1:]
     big.write_text(json.dumps(traced))
-    print(f"reading a trace of a million rows: {cost_of('check', big)[0]:.2f} s")
+    print(f"checking a trace of a million rows: {cost_of('check', big)[0]:.2f} s")
 
 
 def main():
@@ -105,8 +105,10 @@ def main():
                 costs = [run(folder, f"days{days}", experiment("separate", few // 2, days)) for days in (2, 20)]
                 compare(f"{few // 2} applications, 2 then 20 days", *costs)
             else:
-                costs = [run(folder, f"{shape}{count}", experiment(shape, count)) for count in (few, many)]
-                compare(f"{shape}: {few} then {many} applications", *costs)
+                # In the coupled shapes an event touches many applications, so they are run at a fifth of the size.
+                counts = (few, many) if shape == "separate" else (few // 5, many // 5)
+                costs = [run(folder, f"{shape}{count}", experiment(shape, count)) for count in counts]
+                compare(f"{shape}: {counts[0]} then {counts[1]} applications", *costs)
 
 
 if __name__ == "__main__":
