@@ -45,7 +45,7 @@ def stuck(study, binary):
         yield sweep, until(workers)[0]
     finally:
         sweep.kill()
-        sweep.wait()
+        sweep.wait(120)
 
 
 def test_a_grid_has_a_row_a_run_at_any_number_of_jobs(study):
@@ -106,7 +106,7 @@ def test_a_stopped_sweep_leaves_no_process_and_resumes(study, stuck, how):
     sweep, worker = stuck
     assert "another sweep" in study.sweep(status=2).stderr
     os.killpg(sweep.pid, how) if how == signal.SIGINT else sweep.kill()
-    assert sweep.wait() == (1 if how == signal.SIGINT else -how)
+    assert sweep.wait(120) == (1 if how == signal.SIGINT else -how)
     until(lambda: not is_alive(worker))
     assert len(study.records()) == 1 and not json.loads((study.out / "sweep.json").read_text())["complete"]
     study.file.write_text(study.file.read_text().replace("1000h", "1s"))
@@ -117,7 +117,7 @@ def test_a_stopped_sweep_leaves_no_process_and_resumes(study, stuck, how):
 def test_a_crash_is_recorded_and_the_rest_go_on(study, stuck):
     sweep, worker = stuck
     os.kill(worker, signal.SIGABRT)
-    assert sweep.wait() == 1
+    assert sweep.wait(120) == 1
     assert [(row["status"], row["work"]) for row in study.rows()] == [("ok", "3000"), ("crashed", ""), ("ok", "6000")]
     assert study.runs_made(status=1) == 0
     assert study.runs_made("--retry", "--timeout", "0.1s", status=1) == 1
