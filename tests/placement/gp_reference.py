@@ -1,4 +1,4 @@
-"""Prints the figures from scikit-learn and scipy that learned_test.cpp expects."""
+"""Prints the figures from scikit-learn and scipy that learned_test.cpp expects. It needs python3-sklearn."""
 import numpy as np
 from scipy.stats import norm
 from sklearn.gaussian_process import GaussianProcessRegressor
