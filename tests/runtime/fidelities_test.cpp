@@ -4,7 +4,7 @@
 using namespace mscsim;
 
 TEST_CASE("the fidelities agree through random submissions, moves and failures") {
-  for (int seed = 0; seed < 40; ++seed) {
+  for (int seed = 0; seed < schedules_to_run(40); ++seed) {
     Experiment experiment = RandomSchedule(seed).experiment;
     // A policy would turn a difference of one record in a measurement into a different decision.
     experiment.controller.adaptation = "none";

@@ -33,10 +33,9 @@ void check_schedule(std::uint64_t seed, Fidelity fidelity) {
 }  // namespace
 
 TEST_CASE("random schedules end, account for every record, and leave no node allocated") {
-  const int part = GENERATE(0, 1);
-  for (int seed = 1000 * part; seed < 1000 * (part + 1); ++seed) check_schedule(seed, Fidelity::fluid);
+  for (int seed = 0; seed < schedules_to_run(2000); ++seed) check_schedule(seed, Fidelity::fluid);
 }
 
 TEST_CASE("random schedules do so record by record too") {
-  for (int seed = 0; seed < 60; ++seed) check_schedule(seed, Fidelity::records);
+  for (int seed = 0; seed < schedules_to_run(60); ++seed) check_schedule(seed, Fidelity::records);
 }

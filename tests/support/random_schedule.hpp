@@ -8,6 +8,15 @@
 
 namespace mscsim {
 
+/// How many of a test's schedules to run. Sanitizers need a thread for each actor, which is far slower.
+constexpr int schedules_to_run(int wanted) {
+#ifdef MSCSIM_SANITIZED
+  return wanted / 10;
+#else
+  return wanted;
+#endif
+}
+
 /// A small platform on which applications that share operators come, move, fail and go, under any controller.
 /// Times are on a coarse grid, so that much coincides. Everything has stopped by 200 s.
 class RandomSchedule {
