@@ -3,15 +3,6 @@
 #include <set>
 
 namespace mscsim {
-namespace {
-
-double share_off_engine(const Replicas& replicas, int engine) {
-  double share = 0;
-  for (const Replica& replica : replicas) share += replica.engine == engine ? 0 : replica.share;
-  return share;
-}
-
-}  // namespace
 
 double Booking::load() const {
   double sum = 0;
@@ -74,8 +65,7 @@ double Books::output_bytes(OperatorId id) const {
 }
 
 double Books::memory_of(OperatorId id, const Replica& replica) const {
-  const Operator& spec = *flow_[id].spec;
-  return spec.memory + spec.state * replica.share + platform().engines[replica.engine].memory;
+  return replica_memory(platform(), *flow_[id].spec, replica);
 }
 
 double Books::offered_rate(AppId app) const {
@@ -85,7 +75,7 @@ double Books::offered_rate(AppId app) const {
 }
 
 double Books::broker_load(OperatorId id, const Replica& replica) const {
-  if (platform().broker.cost == 0 || platform().engines.size() < 2) return 0;
+  if (!platform().broker_costs_work()) return 0;
   double records = 0;
   for (const Input& input : flow_[id].inputs) {
     records += output_rate(input.from) * share_off_engine((*this)[input.from].replicas, replica.engine);
@@ -145,9 +135,11 @@ void Books::account_traffic(OperatorId id) {
 }
 
 void Books::account_neighbours(OperatorId id) {
-  const bool brokered = platform().broker.cost > 0 && platform().engines.size() > 1;
-  for (const OperatorId consumer : flow_[id].consumers) brokered ? account(consumer) : account_traffic(consumer);
-  if (!brokered) return;
+  if (!platform().broker_costs_work()) {
+    for (const OperatorId consumer : flow_[id].consumers) account_traffic(consumer);
+    return;
+  }
+  for (const OperatorId consumer : flow_[id].consumers) account(consumer);
   for (const Input& input : flow_[id].inputs) account(input.from);
 }
 

@@ -72,7 +72,7 @@ double broker_overflow(const Draft& draft, double capacity) {
 }
 
 std::optional<OperatorId> overloaded_neighbour(Books& books, const PlanRequest& request, const Plan& plan) {
-  if (!plan.found() || books.platform().broker.cost == 0 || books.platform().engines.size() < 2) return std::nullopt;
+  if (!plan.found() || !books.platform().broker_costs_work()) return std::nullopt;
   const auto has_room = [&](NodeId node) { return fits(books.ledger()[node].load, books.platform().capacity); };
   std::vector<std::pair<OperatorId, NodeId>> neighbours;
   for_each_edge(books, request.scope, [&](const Input& input, OperatorId consumer) {

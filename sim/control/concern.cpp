@@ -27,11 +27,6 @@ ExpectedLatency edge_latency(const Books& books, const Input& input, const Repli
 
 }  // namespace
 
-int position_in(const std::vector<OperatorId>& sorted, OperatorId id) {
-  const auto found = std::ranges::lower_bound(sorted, id);
-  return found != sorted.end() && *found == id ? static_cast<int>(found - sorted.begin()) : none;
-}
-
 Concern::Concern(const Books& books, std::vector<AppId> applications) : apps(sorted_unique(std::move(applications))) {
   Footprint footprint;
   for (const AppId app : apps) {
@@ -44,7 +39,7 @@ Concern::Concern(const Books& books, std::vector<AppId> applications) : apps(sor
     const MergedOperator& op = books.flow()[id];
     const double load = op.spec->load_at(books[id].rate);
     footprint.load += load;
-    footprint.memory += op.spec->memory + op.spec->state;
+    footprint.memory += op.spec->memory_at(1);
     footprint.replicas += static_cast<int>(std::clamp(nodes_for(load, books.platform().capacity), 1.0, 1024.0));
     for (const Input& input : op.inputs) footprint.edge_bytes += books.bytes_on(input);
   }

@@ -7,16 +7,6 @@
 
 namespace mscsim {
 
-/// The position of `id` among increasing ids, or `none`.
-int position_in(const std::vector<OperatorId>& sorted, OperatorId id);
-
-template <class Id>
-std::vector<Id> sorted_unique(std::vector<Id> ids) {
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  return ids;
-}
-
 /// The applications on whose behalf a plan is made or judged, and all their operators.
 struct Concern {
   Concern(const Books& books, std::vector<AppId> applications);

@@ -87,7 +87,11 @@ Decision Controller::on_samples(double now, const std::vector<AppSample>& sample
     eased = learn(sample) || eased;
   }
   if (policy_) policy_->on_samples(samples, steering_);
-  eased || dispatch_.has_deploys() ? admission_.retry() : admission_.retry_lighter();
+  if (eased || dispatch_.has_deploys()) {
+    admission_.retry();
+  } else {
+    admission_.retry_lighter();
+  }
   return dispatch_.take();
 }
 

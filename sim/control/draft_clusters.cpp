@@ -67,8 +67,7 @@ class UnitLimits {
   explicit UnitLimits(const Books& books) : books_(books), open_(books.ledger().choices().size(), true) {}
 
   bool take(const Draft::Op& op, double share) {
-    const Operator& spec = *books_.flow()[op.id].spec;
-    const double memory = memory_ + spec.memory + spec.state * share;
+    const double memory = memory_ + books_.flow()[op.id].spec->memory_at(share);
     auto open = open_;
     bool anywhere = false;
     for (int c = 0; c < count_of(open); ++c) {

@@ -230,7 +230,7 @@ void claim_units(const Books& books, const PlanRequest& request, Draft& draft) {
       unit.claim.memory += books.memory_of(op.id, {piece.share, {}, choice.site, choice.engine});
     }
   }
-  if (books.platform().broker.cost > 0 && books.platform().engines.size() > 1) claim_broker_work(books, request, draft);
+  if (books.platform().broker_costs_work()) claim_broker_work(books, request, draft);
 }
 
 int pack_units(Books& books, const PlanRequest& request, bool may_overload, Draft& draft) {

@@ -123,7 +123,7 @@ class ProblemBuilder {
         placed.delay[c] +=
             visits * replica_delay(books_, op.id, piece.share, load, problem_.choices[c].engine, poisson_);
       }
-      placed.memory += merged.spec->memory + merged.spec->state * piece.share;
+      placed.memory += merged.spec->memory_at(piece.share);
       placed.source = placed.source || merged.is_source();
       placed.offered += merged.is_source() ? piece.share * books_[op.id].rate : 0;
       if (piece.origin != nullptr && merged.spec->state * piece.share > most_state) {

@@ -78,6 +78,16 @@ std::vector<std::pair<int, double>> shares_by_site(const Replicas& replicas) {
   return shares;
 }
 
+double replica_memory(const Platform& platform, const Operator& spec, const Replica& replica) {
+  return spec.memory_at(replica.share) + platform.engines[replica.engine].memory;
+}
+
+double share_off_engine(const Replicas& replicas, int engine) {
+  double share = 0;
+  for (const Replica& replica : replicas) share += replica.engine == engine ? 0 : replica.share;
+  return share;
+}
+
 double share_between_engines(const Replicas& producers, const Replicas& consumers) {
   double share = 0;
   for (const Replica& from : producers) {

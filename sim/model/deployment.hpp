@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/graph.hpp"
 #include "model/ids.hpp"
 #include "model/platform.hpp"
 
@@ -41,6 +42,12 @@ double restart_time(const Platform& platform, const Replicas& replicas);
 
 /// The sites on which an operator runs, each with the share that it holds.
 std::vector<std::pair<int, double>> shares_by_site(const Replicas& replicas);
+
+/// Bytes that one replica of an operator needs, its engine's overhead included.
+double replica_memory(const Platform& platform, const Operator& spec, const Replica& replica);
+
+/// The share of an operator that runs on other engines than this one.
+double share_off_engine(const Replicas& replicas, int engine);
 
 /// The share of an edge's records that pass from one engine to another, and so through the broker.
 double share_between_engines(const Replicas& producers, const Replicas& consumers);

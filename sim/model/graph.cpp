@@ -64,12 +64,4 @@ KeySkew more_skewed(const KeySkew& a, const KeySkew& b) {
   return hottest_key_share(a) >= hottest_key_share(b) ? a : b;
 }
 
-KeySkew keys_of(const Graph& graph, int op) {
-  KeySkew keys;
-  for (const Edge& edge : graph.edges) {
-    if (edge.to == op) keys = more_skewed(keys, edge.keys);
-  }
-  return keys;
-}
-
 }  // namespace mscsim

@@ -46,6 +46,8 @@ struct Operator {
   [[nodiscard]] double load_at(double input_rate) const {
     return cost * (cost_exponent == 1 ? input_rate : std::pow(input_rate, cost_exponent));
   }
+  /// Bytes that a replica with this share of it needs, before its engine's overhead.
+  [[nodiscard]] double memory_at(double replica_share) const { return memory + state * replica_share; }
 };
 
 /// Records partitioned by key, the k-th commonest of `count` keys having a frequency proportional to k^−zipf.
@@ -83,8 +85,6 @@ std::vector<int> topological_order(const Graph& graph);
 /// The records a second that enter each operator (or that a source offers) at `time`, if nothing is held back.
 std::vector<double> input_rates(const Graph& graph, double time);
 
-/// The keys that an operator's replicas divide among them: those of its most skewed keyed input.
-KeySkew keys_of(const Graph& graph, int op);
 /// Whichever of two key distributions has the hotter hottest key.
 KeySkew more_skewed(const KeySkew& a, const KeySkew& b);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -55,6 +56,19 @@ class Table {
 template <class Container>
 constexpr int count_of(const Container& items) {
   return static_cast<int>(items.size());
+}
+
+template <class Id>
+std::vector<Id> sorted_unique(std::vector<Id> ids) {
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+/// The position of `id` among increasing ids, or `none`.
+inline int position_in(const std::vector<OperatorId>& sorted, OperatorId id) {
+  const auto found = std::ranges::lower_bound(sorted, id);
+  return found != sorted.end() && *found == id ? static_cast<int>(found - sorted.begin()) : none;
 }
 
 }  // namespace mscsim

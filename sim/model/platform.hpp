@@ -108,6 +108,8 @@ struct Platform {
   [[nodiscard]] int find_site(std::string_view name) const;
   [[nodiscard]] int find_engine(std::string_view name) const;
   [[nodiscard]] double restart_of(int engine) const { return engines[engine].restart.value_or(restart); }
+  /// Whether an operator's load can depend on the engines of its neighbours.
+  [[nodiscard]] bool broker_costs_work() const { return broker.cost > 0 && engines.size() > 1; }
 };
 
 /// Shortest-latency routes over a platform's links. Link i gives channel 2i (a to b) and 2i + 1 (b to a).

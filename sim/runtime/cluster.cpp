@@ -140,7 +140,11 @@ void Cluster::set_nodes(const std::vector<NodeId>& nodes, bool up) {
     if (!news.empty()) carry_out(controller_.on_nodes(agenda_.now(), news, up));
   };
   const double delay = up ? 0 : experiment_.platform.detection;
-  delay == 0 ? tell_controller() : void(agenda_.post(agenda_.now() + delay, tell_controller));
+  if (delay == 0) {
+    tell_controller();
+  } else {
+    agenda_.post(agenda_.now() + delay, tell_controller);
+  }
   std::vector<AppId> starting;
   for (const auto& [app, appointment] : starting_) starting.push_back(app);
   for (const AppId app : starting) try_start(app);

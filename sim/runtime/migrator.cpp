@@ -1,7 +1,5 @@
 #include "runtime/migrator.hpp"
 
-#include "control/concern.hpp"
-
 namespace mscsim {
 namespace {
 
@@ -50,8 +48,7 @@ void Migrator::count_running(OperatorId id, int sign) {
   operators_.add(sign, world_.agenda.now());
   replicas_.add(sign * count_of(op.replicas), world_.agenda.now());
   for (const Replica& replica : op.replicas) {
-    const double overhead = world_.experiment.platform.engines[replica.engine].memory;
-    pool_.add_memory(replica.site, sign * (op.spec->memory + op.spec->state * replica.share + overhead));
+    pool_.add_memory(replica.site, sign * replica_memory(world_.experiment.platform, *op.spec, replica));
   }
 }
 

@@ -43,7 +43,11 @@ void Script::apply(const event::Submit& submit) {
 
 void Script::apply(const event::Stop& stop) {
   const auto app = cluster_.roster().find(stop.application);
-  app && !cluster_.roster().has_stopped(*app) ? cluster_.stop(*app) : void(admitted(stop.application));
+  if (app && !cluster_.roster().has_stopped(*app)) {
+    cluster_.stop(*app);
+  } else {
+    admitted(stop.application);
+  }
 }
 
 void Script::apply(const event::Move& move) {
@@ -103,7 +107,11 @@ void Script::set_failed(const Component& component, bool failed) {
   } else if (node < world_.layout.size(site)) {
     const NodeId id = world_.layout.node(site, node);
     log(kind, "node " + world_.layout.name(id));
-    failed ? void(failed_nodes_.insert(id)) : void(failed_nodes_.erase(id));
+    if (failed) {
+      failed_nodes_.insert(id);
+    } else {
+      failed_nodes_.erase(id);
+    }
     update_nodes(site, node, node + 1);
   }
 }

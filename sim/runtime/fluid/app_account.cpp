@@ -60,7 +60,11 @@ double AppAccount::sla_violation(double from, double to) const {
       return;
     }
     const double crossing = latency.time + (sla.latency - latency.value) / latency.slope;
-    latency.slope > 0 ? void(last = std::min(last, crossing)) : void(first = std::max(first, crossing));
+    if (latency.slope > 0) {
+      last = std::min(last, crossing);
+    } else {
+      first = std::max(first, crossing);
+    }
   };
   for (const Line& age : flow_.oldest) keep_below_limit(age);
   for (const auto& [rate, latency] : flow_.sinks) {

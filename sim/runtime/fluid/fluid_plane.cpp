@@ -1,6 +1,5 @@
 #include <set>
 
-#include "control/concern.hpp"
 #include "runtime/fluid/propagation.hpp"
 
 namespace mscsim {
@@ -144,8 +143,7 @@ class FluidPlane : public DataPlane {
 
   /// What a producer spends on writing to brokers depends on where its consumers run.
   void rewire_producers(OperatorId id) {
-    const Platform& platform = world_.experiment.platform;
-    if (platform.broker.cost == 0 || platform.engines.size() < 2) return;
+    if (!world_.experiment.platform.broker_costs_work()) return;
     for (const Input& input : world_.graph[id].inputs) wiring_.mark(input.from);
   }
 

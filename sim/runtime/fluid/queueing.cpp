@@ -51,7 +51,11 @@ struct Competition {
       double always_busy = 1 + in_step;
       double slope = 0;
       for (const auto& [pressure, count] : rivals) {
-        pressure* slowdown >= 1 ? void(always_busy += count) : void(slope += pressure * count);
+        if (pressure * slowdown >= 1) {
+          always_busy += count;
+        } else {
+          slope += pressure * count;
+        }
       }
       if (slope >= 1 || always_busy / (1 - slope) >= slowdown) return slowdown;
       slowdown = always_busy / (1 - slope);

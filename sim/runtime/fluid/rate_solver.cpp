@@ -165,7 +165,11 @@ void RateSolver::set_tight(int index, bool tight) {
   if (!tight) resource.level = infinity;
   for (const int use : resource.uses) {
     auto& limits = streams_[uses_[use].stream].limits;
-    tight ? limits.push_back(use) : void(std::erase(limits, use));
+    if (tight) {
+      limits.push_back(use);
+    } else {
+      std::erase(limits, use);
+    }
   }
   if (tight) return enqueue(index);
   for (const int use : resource.uses) limit_changed(uses_[use].stream, index, infinity);

@@ -11,10 +11,6 @@ constexpr double unhindered_transfer = 1e15;
 /// An operator's topics come before its junction, and both after everything upstream.
 std::int64_t order_of(OperatorId id, bool junction) { return 2 * std::int64_t{number(id)} + (junction ? 1 : 0); }
 
-double share_elsewhere(const Replicas& replicas, int engine) {
-  return share_between_engines(replicas, {Replica{.engine = engine}});
-}
-
 }  // namespace
 
 int Wiring::rooted(int stream, const Root& root) {
@@ -119,13 +115,13 @@ void Wiring::tap_inputs(OperatorId id) {
 
 std::vector<double> Wiring::writing_costs(OperatorId id) const {
   const Platform& platform = world_.experiment.platform;
-  if (platform.broker.cost == 0 || platform.engines.size() < 2) return {};
+  if (!platform.broker_costs_work()) return {};
   const RunningOperator& running = world_.graph[id];
   std::vector<double> costs;
   for (const Replica& replica : running.replicas) {
     double records = 0;
     for (const OperatorId consumer : running.consumers) {
-      records += running.spec->selectivity * share_elsewhere(world_.graph[consumer].replicas, replica.engine);
+      records += running.spec->selectivity * share_off_engine(world_.graph[consumer].replicas, replica.engine);
     }
     costs.push_back(records * replica.share * platform.broker.cost);
   }
@@ -147,12 +143,20 @@ void Wiring::use_nodes(OperatorId id) {
     double linear = op.writing_costs.empty() ? 0 : op.writing_costs[r] * op.tap.gain;
     for (int index = 0; index < count_of(op.inputs) && !op.writing_costs.empty(); ++index) {
       const Tap& tap = op.inputs[index].tap;
-      const double crossing = share_elsewhere(world_.graph[running.inputs[index].from].replicas, replica.engine);
+      const double crossing = share_off_engine(world_.graph[running.inputs[index].from].replicas, replica.engine);
       const double reading = tap.gain * crossing * replica.share * broker_cost;
-      tap.stream == op.tap.stream ? void(linear += reading) : use(tap.stream, reading, 1);
+      if (tap.stream == op.tap.stream) {
+        linear += reading;
+      } else {
+        use(tap.stream, reading, 1);
+      }
     }
     const double own = replica.share * running.load_factors[r] * running.spec->load_at(op.tap.gain);
-    exponent == 1 ? void(linear += own) : use(op.tap.stream, own, exponent);
+    if (exponent == 1) {
+      linear += own;
+    } else {
+      use(op.tap.stream, own, exponent);
+    }
     use(op.tap.stream, linear, 1);
   }
 }
