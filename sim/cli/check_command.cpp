@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "cli/terminal.hpp"
 #include "io/input_file.hpp"
 #include "study/load.hpp"
 #include "study/sweep/sweep.hpp"
@@ -36,15 +37,13 @@ std::string contents_of(FileKind kind, const Experiment& parts) {
 }
 
 std::string check_file(const std::string& file, const Overrides& overrides) {
-  const FileKind kind = kind_of_file(file);
+  const auto [kind, parts] = read_any_file(file, overrides, read_context());
   if (kind == FileKind::sweep) {
     const Sweep sweep = read_sweep(file, {overrides.settings});
-    for (const std::string& warning : check_sweep(sweep, Scrutiny::every_point))
-      std::cerr << "warning: " << warning << '\n';
+    print_warnings(check_sweep(sweep, Scrutiny::every_point));
     return "a valid sweep of " + describe_size(sweep);
   }
-  const Experiment parts = read_input_file(file, kind, overrides, read_context());
-  for (const std::string& warning : parts.warnings) std::cerr << "warning: " << warning << '\n';
+  print_warnings(parts.warnings);
   return contents_of(kind, parts);
 }
 

@@ -149,7 +149,7 @@ int run_cluster(const ClusterRequest& request) {
   const ClusteringAlgorithm& algorithm = clustering_algorithms().find(request.algorithm);
   std::vector<std::string> warnings;
   const Graph graph = read_graph(request.path, warnings);
-  for (const std::string& warning : warnings) fmt::print(stderr, "{}\n", warning);
+  print_warnings(warnings);
 
   const ClusteringOptions options = cluster_options(request, graph);
   const auto replicas =
@@ -160,7 +160,11 @@ int run_cluster(const ClusterRequest& request) {
     fmt::print(stderr, "warning: exact ran out of budget, so its cut is {}; on a small graph, raise --budget\n",
                bound_in_words(report));
   }
-  (request.json ? print_clusters_as_json : print_clusters_as_text)(report, request.algorithm);
+  if (request.json) {
+    print_clusters_as_json(report, request.algorithm);
+  } else {
+    print_clusters_as_text(report, request.algorithm);
+  }
   return 0;
 }
 

@@ -12,9 +12,9 @@ inline Experiment load_and_warn(const std::string& path, const std::vector<std::
                                 std::optional<std::int64_t> seed) {
   if (seed.value_or(0) < 0) throw InputError("--seed is negative; give a whole number from 0");
   Experiment experiment = load_experiment(path, {settings, seed});
-  for (const std::string& warning : experiment.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  print_warnings(experiment.warnings);
   if (!experiment.controller.model.empty() && experiment.controller.estimator == "analytic") {
-    fmt::print(stderr, "warning: the analytic estimator ignores controller.model; set controller.estimator to gp\n");
+    print_warning("the analytic estimator ignores controller.model; set controller.estimator to gp");
   }
   return experiment;
 }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "cli/terminal.hpp"
 #include "io/experiment_writer.hpp"
 #include "io/input_file.hpp"
 #include "io/job_import.hpp"
@@ -23,7 +24,8 @@ Graph chosen_graph(const Experiment& parts, const ExportOptions& options) {
   std::vector<std::string> names;
   for (const Application& application : parts.applications) {
     names.push_back(application.name);
-    if (options.application.empty() ? parts.applications.size() > 1 : application.name != options.application) continue;
+    const bool only_one = options.application.empty() && parts.applications.size() == 1;
+    if (!only_one && application.name != options.application) continue;
     Graph graph = *application.graph;
     graph.name = application.name;
     return graph;
@@ -33,23 +35,26 @@ Graph chosen_graph(const Experiment& parts, const ExportOptions& options) {
                    "name one of its applications with --application; " + suggest(options.application, names));
 }
 
+std::string resolved_yaml(FileKind kind, const Experiment& parts, const ExportOptions& options) {
+  if (kind == FileKind::graph || !options.application.empty()) return graph_file_to_yaml(chosen_graph(parts, options));
+  if (kind == FileKind::platform) return platform_to_yaml(parts.platform);
+  if (kind == FileKind::workload) return workload_to_yaml(parts.applications);
+  return experiment_to_yaml(parts);
+}
+
 int export_file(const ExportOptions& options) {
   const std::vector<std::string> formats{"dot", "yaml", "json"};
   if (std::ranges::count(formats, options.format) == 0)
     throw InputError("unknown format " + in_quotes(options.format) + "; " + suggest(options.format, formats));
-  const FileKind kind = kind_of_file(options.file);
-  const Experiment parts = read_input_file(options.file, kind, options.overrides, read_context());
-  for (const std::string& warning : parts.warnings) std::cerr << "warning: " << warning << '\n';
+  const auto [kind, parts] = read_any_file(options.file, options.overrides, read_context());
+  if (kind == FileKind::sweep) refuse_sweep(options.file);
+  print_warnings(parts.warnings);
   if (options.format == "dot") {
     std::cout << graph_to_dot(chosen_graph(parts, options));
-    return 0;
+  } else {
+    const std::string yaml = resolved_yaml(kind, parts, options);
+    std::cout << (options.format == "json" ? yaml_to_json(yaml) + "\n" : yaml);
   }
-  const std::string yaml = kind == FileKind::graph || !options.application.empty()
-                               ? graph_file_to_yaml(chosen_graph(parts, options))
-                           : kind == FileKind::platform ? platform_to_yaml(parts.platform)
-                           : kind == FileKind::workload ? workload_to_yaml(parts.applications)
-                                                        : experiment_to_yaml(parts);
-  std::cout << (options.format == "json" ? yaml_to_json(yaml) + "\n" : yaml);
   return 0;
 }
 

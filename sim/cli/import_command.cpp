@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "cli/terminal.hpp"
 #include "io/experiment_writer.hpp"
 #include "io/job_import.hpp"
 #include "io/text/text_file.hpp"
@@ -21,7 +22,7 @@ Command import_command() {
           [options] {
             const std::string path = resolve_path("", options->file);
             const ImportedGraph job = import_job(read_text_file(path), path, true);
-            for (const std::string& warning : job.warnings) std::cerr << "warning: " << warning << '\n';
+            print_warnings(job.warnings);
             std::cout << (options->json ? yaml_to_json(job.yaml) + "\n" : job.yaml);
             return 0;
           }};

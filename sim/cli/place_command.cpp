@@ -32,7 +32,7 @@ int run_place(const PlaceRequest& request) {
   const Experiment experiment = load_and_warn(request.path, settings, request.seed);
 
   const Preview preview = preview_experiment(experiment);
-  for (const std::string& warning : preview.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  print_warnings(preview.warnings);
   const PlanReport report{experiment, preview, experiment.controller.placement};
   if (request.json) fmt::print("{}", plan_to_json(report));
   if (!preview.obstacle.empty())

@@ -80,7 +80,7 @@ int run_profile(const ProfileRequest& request) {
           ? profile_by_benchmarks(experiment, benchmark_settings(request), [&](double share) { progress.show(share); })
           : profile_by_measurements(experiment, measurement_file(request));
   progress.clear();
-  for (const std::string& warning : profile.warnings) fmt::print(stderr, "warning: {}\n", warning);
+  print_warnings(profile.warnings);
   write_profile(profile, experiment.platform, folder);
   if (const std::string earlier = folder.publish(); !earlier.empty()) {
     fmt::print(stderr, "The earlier results are now in {}\n", earlier);

@@ -43,7 +43,7 @@ int run_one(const RunArguments& arguments) {
   RunObserver observer;
   observer.on_warning = [&](const std::string& warning) {
     progress.clear();
-    if (++warnings <= warnings_shown) fmt::print(stderr, "warning: {}\n", printable(warning));
+    if (++warnings <= warnings_shown) print_warning(warning);
   };
   observer.on_progress = [&](double share) {
     if (run_interrupted != 0) throw std::runtime_error("interrupted; no results were written");

@@ -9,8 +9,9 @@ namespace mscsim {
 namespace {
 
 std::string in_best_unit(double value, std::initializer_list<std::pair<double, std::string_view>> largest_first) {
+  constexpr double rounds_to_one = 0.9995;
   auto unit = largest_first.begin();
-  while (unit + 1 != largest_first.end() && value < unit->first * 0.9995) ++unit;
+  while (unit + 1 != largest_first.end() && value < unit->first * rounds_to_one) ++unit;
   return fmt::format("{:.3g}{}", value / unit->first, unit->second);
 }
 
@@ -34,6 +35,12 @@ std::string printable(std::string_view text) {
   std::string shown(text);
   for (char& c : shown) c = static_cast<unsigned char>(c) < 0x20 || c == 0x7f ? '?' : c;
   return shown;
+}
+
+void print_warning(std::string_view warning) { fmt::print(stderr, "warning: {}\n", printable(warning)); }
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_warning(warning);
 }
 
 void ProgressLine::show(double share_done) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mscsim {
 
@@ -12,6 +13,10 @@ std::string readable_seconds(double seconds);
 std::string readable_bytes(double bytes);
 /// A user's text with control characters replaced, so that it cannot steer the terminal.
 std::string printable(std::string_view text);
+
+/// On standard error, each after "warning: ".
+void print_warning(std::string_view warning);
+void print_warnings(const std::vector<std::string>& warnings);
 
 /// Progress and time left, on standard error, once the work has taken a couple of seconds.
 class ProgressLine {

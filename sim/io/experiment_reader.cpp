@@ -43,11 +43,7 @@ Experiment parse_experiment(const std::string& text, const std::string& path, co
                             const ReadContext& context) {
   Documents documents;
   const Node root = documents.parse(text, path);
-  std::vector<Change> changes;
-  changes.reserve(overrides.settings.size());
-  for (const std::string& setting : overrides.settings)
-    changes.push_back(parse_setting(setting, overrides.folder, documents));
-  return read_changed_experiment(root, path, changes, overrides.seed, context);
+  return read_changed_experiment(root, path, parse_settings(overrides, documents), overrides.seed, context);
 }
 
 Experiment read_changed_experiment(Node root, const std::string& path, const std::vector<Change>& changes,

@@ -6,57 +6,114 @@
 #include "io/format/platform_format.hpp"
 #include "io/format/validation.hpp"
 #include "io/format/workload_format.hpp"
+#include "io/import/foreign_job.hpp"
 #include "io/text/text_file.hpp"
 
 namespace mscsim {
+namespace {
 
-FileKind kind_of_file(const std::string& path) {
-  if (lower_case(path).ends_with(".xml")) return FileKind::platform;
-  const std::string file = resolve_path("", path);
-  const std::string text = read_text_file(file);
-  Documents documents;
-  Node root;
-  try {
-    root = documents.parse(text, file);
-  } catch (const InputError&) {
-    return FileKind::graph;  // The graph reader repeats the error, unless this is a foreign format.
+constexpr double workload_seconds = 3600;
+
+/// Reads and parses a file once, both to tell its kind and to read it as that kind.
+class InputFileReader {
+ public:
+  InputFileReader(const std::string& path, const ReadContext& context)
+      : path_(path), file_(resolve_path("", path)), reading_(context) {
+    if (is_xml()) return;
+    text_ = read_text_file(file_);
+    try {
+      root_ = reading_.documents.parse(text_, file_);
+    } catch (const InputError&) {
+      not_yaml_ = std::current_exception();  // No mistake yet: it may be a graph in a foreign format.
+    }
   }
-  const auto has_any = [&](std::initializer_list<std::string_view> keys) {
-    return std::ranges::any_of(keys, [&](std::string_view key) { return bool(root[key]); });
-  };
-  if (has_any({"operators", "plan", "nodes", "archive", "spouts", "bolts"})) return FileKind::graph;
-  if (has_any({"base", "axes"})) return FileKind::sweep;
-  if (has_any({"duration", "platform", "workload", "controller"})) return FileKind::experiment;
-  if (has_any({"applications", "arrivals"})) return FileKind::workload;
-  return has_any({"sites", "links", "file", "matrix"}) ? FileKind::platform : FileKind::graph;
+
+  [[nodiscard]] FileKind kind() const {
+    const auto has_any = [&](std::initializer_list<std::string_view> keys) {
+      return std::ranges::any_of(keys, [&](std::string_view key) { return bool(root_[key]); });
+    };
+    if (has_any({"operators", "plan", "nodes", "archive", "spouts", "bolts"})) return FileKind::graph;
+    if (has_any({"base", "axes"})) return FileKind::sweep;
+    if (has_any({"duration", "platform", "workload", "controller"})) return FileKind::experiment;
+    if (has_any({"applications", "arrivals"})) return FileKind::workload;
+    return is_xml() || has_any({"sites", "links", "file", "matrix"}) ? FileKind::platform : FileKind::graph;
+  }
+
+  Experiment read(FileKind kind, const Overrides& overrides) {
+    if (kind == FileKind::sweep) refuse_sweep(path_);
+    if (not_yaml_ && kind != FileKind::graph) std::rethrow_exception(not_yaml_);
+    if (kind == FileKind::experiment) return experiment(overrides);
+    Node root = document(kind);
+    for (const std::string& setting : overrides.settings)
+      root = apply_setting(root, setting, overrides.folder, reading_);
+    Experiment parts{stem_of(path_), overrides.seed.value_or(1), workload_seconds};
+    if (kind == FileKind::platform) {
+      parts.platform = platform(root);
+    } else if (kind == FileKind::workload) {
+      parts.applications = read_workload(root, parts, reading_);
+      Validator(parts, reading_).know_applications();
+    } else {
+      auto graph = std::make_shared<Graph>(read_graph_node(root, {}, reading_));
+      if (graph->name.empty()) graph->name = parts.name;
+      parts.applications.push_back({graph->name, graph});
+    }
+    parts.warnings = std::move(reading_.warnings);
+    return parts;
+  }
+
+ private:
+  [[nodiscard]] bool is_xml() const { return lower_case(path_).ends_with(".xml"); }
+
+  /// The path as a value, for the readers that follow one.
+  Node name() { return reading_.documents.parse(json_string(path_), Origin{Location::in(path_), "", false}); }
+
+  Node document(FileKind kind) {
+    if (kind == FileKind::platform) return follow_platform(is_xml() ? name() : root_, reading_);
+    if (kind == FileKind::graph && !root_["operators"]) return graph_document(text_, file_, reading_);
+    return root_;
+  }
+
+  Experiment experiment(const Overrides& overrides) {
+    Experiment read = read_changed_experiment(root_, file_, parse_settings(overrides, reading_.documents),
+                                              overrides.seed, reading_.context);
+    read.inputs.insert(read.inputs.begin(), file_);
+    return read;
+  }
+
+  Platform platform(Node root) {
+    if (root["capacity"]) return read_platform(root, reading_);
+    Documents& documents = reading_.documents;
+    Platform read =
+        read_platform(documents.with(root, documents.scalar("capacity", root), documents.scalar("1", root)), reading_);
+    read.capacity = 0;
+    return read;
+  }
+
+  std::string path_;
+  std::string file_;
+  Reading reading_;
+  std::string text_;
+  Node root_;
+  std::exception_ptr not_yaml_;
+};
+
+}  // namespace
+
+InputFile read_any_file(const std::string& path, const Overrides& overrides, const ReadContext& context) {
+  InputFileReader reader(path, context);
+  const FileKind kind = reader.kind();
+  return {kind, kind == FileKind::sweep ? Experiment() : reader.read(kind, overrides)};
 }
+
+void refuse_sweep(const std::string& path) {
+  throw InputError(Location::in(path), "this is a sweep; name its base experiment");
+}
+
+FileKind kind_of_file(const std::string& path) { return InputFileReader(path, {}).kind(); }
 
 Experiment read_input_file(const std::string& path, FileKind kind, const Overrides& overrides,
                            const ReadContext& context) {
-  if (kind == FileKind::experiment) return read_experiment(path, overrides, context);
-  if (kind == FileKind::sweep) throw InputError(Location::in(path), "this is a sweep; name its base experiment");
-  Reading reading(context);
-  Documents& documents = reading.documents;
-  const Node name = documents.parse(json_string(path), Origin{Location::in(path), "", false});
-  Node root = kind == FileKind::platform ? follow_platform(name, reading)
-              : kind == FileKind::graph  ? follow_graph(name, reading)
-                                         : reading.follow(name);
-  for (const std::string& setting : overrides.settings) root = apply_setting(root, setting, overrides.folder, reading);
-  Experiment parts{stem_of(path), overrides.seed.value_or(1), 3600};
-  if (kind == FileKind::platform) {
-    // The experiment that uses the file may give the capacity.
-    if (!root["capacity"]) root = documents.with(root, documents.scalar("capacity", name), documents.scalar("1", name));
-    parts.platform = read_platform(root, reading);
-  } else if (kind == FileKind::workload) {
-    parts.applications = read_workload(root, parts, reading);
-    Validator(parts, reading).know_applications();
-  } else {
-    Graph graph = read_graph_node(root, {}, reading);
-    if (graph.name.empty()) graph.name = parts.name;
-    parts.applications.push_back({graph.name, std::make_shared<const Graph>(graph)});
-  }
-  parts.warnings = std::move(reading.warnings);
-  return parts;
+  return InputFileReader(path, context).read(kind, overrides);
 }
 
 }  // namespace mscsim

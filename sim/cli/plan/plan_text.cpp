@@ -5,6 +5,7 @@
 
 #include "cli/plan/views.hpp"
 #include "cli/terminal.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -13,8 +14,7 @@ using TextRows = std::vector<std::vector<std::string>>;
 
 std::string aligned(const TextRows& rows) {
   const auto width_of = [](const std::string& text) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; }));
+    return text.size() - std::ranges::count_if(text, continues_character);
   };
   std::vector<std::size_t> widths(rows[0].size());
   for (const auto& row : rows) {

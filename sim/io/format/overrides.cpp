@@ -114,6 +114,14 @@ Change parse_setting(const std::string& setting, const std::string& folder, Docu
           documents.parse(text.substr(equals + 1), Origin{where, folder, false})};
 }
 
+std::vector<Change> parse_settings(const Overrides& overrides, Documents& documents) {
+  std::vector<Change> changes;
+  changes.reserve(overrides.settings.size());
+  for (const std::string& setting : overrides.settings)
+    changes.push_back(parse_setting(setting, overrides.folder, documents));
+  return changes;
+}
+
 Node apply_change(Node root, const Change& change, Reading& reading) {
   std::string path = change.path;
   limits::nesting.check(std::ranges::count(path, '.'), change.value.where());

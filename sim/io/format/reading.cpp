@@ -14,10 +14,11 @@ namespace mscsim {
 std::string Reading::open(Node path) {
   if (!context.allow_files) path.fail("files cannot be named here; give the content in place of " + path.describe());
   std::string file = path.path();
-  if (std::ranges::find(inputs, file) != inputs.end()) return file;
+  if (opened_.contains(file)) return file;
   if (access(file.c_str(), R_OK) != 0) {
     path.fail("cannot read " + file + ": " + std::strerror(errno) + "; a path is relative to the file that gives it");
   }
+  opened_.insert(file);
   return inputs.emplace_back(std::move(file));
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <tuple>
+#include <unordered_set>
 #include <vector>
 
 #include "io/experiment_reader.hpp"
@@ -39,6 +40,7 @@ class Reading {
   double params_bytes = 0;
 
  private:
+  std::unordered_set<std::string> opened_;
   double applications_ = 0;
   double operators_ = 0;
   double edges_ = 0;

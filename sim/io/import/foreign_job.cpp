@@ -15,12 +15,7 @@ constexpr double assumed_rate = 1000;
 /// On one line, and short enough to type.
 std::string tidy_name(std::string_view name) {
   constexpr std::size_t longest = 200;
-  std::size_t size = std::min(name.size(), longest);
-  while (size > 0 && size < name.size() && (name[size] & 0xC0) == 0x80) --size;
-  std::string tidy(name.substr(0, size));
-  std::ranges::replace_if(
-      tidy, [](unsigned char c) { return c < ' '; }, ' ');
-  return std::string(trim(tidy));
+  return std::string(trim(shortened_line(name, longest)));
 }
 
 void assume_the_rest(ForeignJob::Step& step) {

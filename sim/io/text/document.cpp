@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstring>
-#include <numeric>
+#include <unordered_set>
 
+#include "io/text/parsers.hpp"
 #include "io/text/text_file.hpp"
 
 namespace mscsim {
@@ -15,44 +14,6 @@ namespace {
 
 Node::Cell cell_at(Node at, Node::Kind kind, const void* data, std::size_t size) {
   return {at.cell().origin, data, static_cast<std::uint32_t>(size), at.cell().line, at.cell().column, kind};
-}
-
-/// What JSON calls an unquoted scalar. Whole numbers keep their digits, since they may be ids too long for a double.
-std::string json_of_plain(std::string_view text) {
-  if (text == "true" || text == "True" || text == "TRUE") return "true";
-  if (text == "false" || text == "False" || text == "FALSE") return "false";
-  const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
-  const auto is_digit = [&](std::size_t i) { return i < digits.size() && digits[i] >= '0' && digits[i] <= '9'; };
-  if (!is_digit(0) || (digits[0] == '0' && is_digit(1))) return json_string(text);
-  if (digits.find_first_not_of("0123456789") == std::string_view::npos) return std::string(text);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? fmt::format("{}", value) : json_string(text);
-}
-
-void append_json(std::string& json, Node node, KeyOrder order, const limits::Limit& bytes, int depth) {
-  if (depth > limits::nesting.most) limits::nesting.refuse(node.where());
-  if (std::ssize(json) > bytes.most) bytes.refuse(node.where());
-  if (node.is_list()) {
-    json += '[';
-    for (const Node& item : node.children()) {
-      if (&item != node.children().data()) json += ',';
-      append_json(json, item, order, bytes, depth + 1);
-    }
-    json += ']';
-  } else if (node.is_map()) {
-    std::vector<int> entries(node.entries());
-    std::iota(entries.begin(), entries.end(), 0);
-    if (order == KeyOrder::sorted) std::ranges::sort(entries, {}, [&](int entry) { return node.key(entry).text(); });
-    json += '{';
-    for (const int entry : entries) {
-      json.append(entry == entries.front() ? "" : ",").append(json_string(node.key(entry).text())) += ':';
-      append_json(json, node.value(entry), order, bytes, depth + 1);
-    }
-    json += '}';
-  } else {
-    json += !node ? "null" : node.cell().quoted ? json_string(node.text()) : json_of_plain(node.text());
-  }
 }
 
 }  // namespace
@@ -90,6 +51,22 @@ std::string Node::describe() const {
 
 void Node::fail(std::string_view message) const { throw InputError(where(), message); }
 
+void check_map_keys(std::span<const Node> keys_and_values) {
+  constexpr std::size_t quicker_without_hashing = 64;
+  const bool many = keys_and_values.size() > quicker_without_hashing;
+  std::unordered_set<std::string_view> seen;
+  for (std::size_t i = 0; i < keys_and_values.size(); i += 2) {
+    const Node key = keys_and_values[i];
+    if (!key.is_scalar()) key.fail("a key must be text, not " + key.describe() + "; put it in quotes");
+    if (many && seen.insert(key.text()).second) continue;
+    for (std::size_t j = 0; j < i; j += 2) {
+      const Node first = keys_and_values[j];
+      if (first.text() != key.text()) continue;
+      key.fail(fmt::format("duplicate key {}, first given on line {}; remove one", key.describe(), first.cell().line));
+    }
+  }
+}
+
 Node Documents::load(const std::string& path) {
   const auto known = files_.find(path);
   return known != files_.end() ? known->second : files_[path] = parse(read_text_file(path), path);
@@ -97,6 +74,17 @@ Node Documents::load(const std::string& path) {
 
 Node Documents::parse(std::string_view text, const std::string& path) {
   return parse(text, Origin{Location::in(path), folder_of(path)});
+}
+
+Node Documents::parse(std::string_view text, Origin origin) {
+  limits::file_bytes.check(text.size(), origin.start);
+  // Nearly every comma and line ends a value, and counting them is far quicker than parsing up to the limit.
+  limits::values.check(std::ranges::count_if(text, [](char c) { return c == ',' || c == '\n'; }), origin.start);
+  const Origin& kept = origins_.emplace_back(std::move(origin));
+  const std::int64_t cells_before = cells_;
+  if (const auto root = parse_json(text, kept, *this)) return *root;
+  cells_ = cells_before;
+  return parse_yaml(text, kept, *this);
 }
 
 Node Documents::keep(Node::Cell cell) {
@@ -128,33 +116,6 @@ Node Documents::with(Node map, Node key, Node value) {
   if (entry == map.entries()) children.insert(children.end(), {key, value});
   children[2 * entry + 1] = value;
   return this->map(children, map ? map : key);
-}
-
-std::string to_json(Node node, KeyOrder order, const limits::Limit& bytes) {
-  std::string json;
-  append_json(json, node, order, bytes, 0);
-  return json;
-}
-
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = [&](std::size_t ahead) { return i + ahead < text.size() ? text[i + ahead] & 0xFF : 0; };
-    const int wide = (byte(0) & 0xF0) == 0xE0 ? (byte(0) & 0xF) << 12 | (byte(1) & 0x3F) << 6 | (byte(2) & 0x3F) : 0;
-    if (byte(0) < 0x20 || byte(0) == 0x7F) {
-      json += byte(0) == '\n' ? "\\n" : fmt::format("\\u{:04x}", byte(0));
-    } else if (byte(0) == 0xC2 && byte(1) >= 0x80 && byte(1) < 0xA0) {
-      json += fmt::format("\\u{:04x}", byte(1));
-      i += 1;
-    } else if (wide == 0x2028 || wide == 0x2029 || wide == 0xFEFF || wide >= 0xFFFE) {
-      json += fmt::format("\\u{:04x}", wide);
-      i += 2;
-    } else {
-      if (text[i] == '"' || text[i] == '\\') json += '\\';
-      json += text[i];
-    }
-  }
-  return json += '"';
 }
 
 }  // namespace mscsim

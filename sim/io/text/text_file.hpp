@@ -2,7 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 
@@ -21,14 +22,5 @@ std::string folder_of(const std::string& path);
 /// The file's name without its folder and extension.
 std::string stem_of(const std::string& path);
 std::string absolute_path(const std::string& path);
-
-std::string_view trim(std::string_view text);
-/// The parts between separators, trimmed, without the empty ones.
-std::vector<std::string_view> split_trimmed(std::string_view text, char separator);
-std::string lower_case(std::string_view text);
-/// The text in single quotes for a message, shortened if it is long.
-std::string in_quotes(std::string_view text);
-/// Whether `text` fits a pattern in which * stands for any run of characters.
-bool matches_pattern(std::string_view pattern, std::string_view text);
 
 }  // namespace mscsim

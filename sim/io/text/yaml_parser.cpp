@@ -7,8 +7,8 @@
 #include <unordered_set>
 
 #include "io/limits.hpp"
-#include "io/text/document.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/parsers.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -102,18 +102,23 @@ class YamlParser {
                                     : "; check the indentation, brackets and quotes, and that the file is complete"));
   }
 
+  [[nodiscard]] const yaml_char_t* anchor_name() const {
+    if (event_.type == YAML_SCALAR_EVENT) return event_.data.scalar.anchor;
+    if (event_.type == YAML_SEQUENCE_START_EVENT) return event_.data.sequence_start.anchor;
+    return event_.data.mapping_start.anchor;
+  }
+
   /// An alias that is `read_once` (a shared graph or rate) costs its reader nothing, so it adds no weight.
   Node value(int depth, bool read_once) {
     Node::Cell cell = cell_at(event_.start_mark);
     if (depth > limits::nesting.most) limits::nesting.refuse(Node(&cell).where());
     if (event_.type == YAML_ALIAS_EVENT) return alias(Node(&cell), read_once);
     const std::int64_t weight_before = weight_;
-    const std::string anchor(view_of(event_.type == YAML_SCALAR_EVENT           ? event_.data.scalar.anchor
-                                     : event_.type == YAML_SEQUENCE_START_EVENT ? event_.data.sequence_start.anchor
-                                                                                : event_.data.mapping_start.anchor));
+    std::optional<std::string> anchor;
+    if (const yaml_char_t* name = anchor_name()) anchor = view_of(name);
     const Node node = event_.type == YAML_SCALAR_EVENT ? scalar(cell) : collection(cell, depth);
     weight_ += value_weight + std::ssize(node.text());
-    if (!anchor.empty()) anchors_[anchor] = {node, weight_ - weight_before};
+    if (anchor) anchors_[*anchor] = {node, weight_ - weight_before};
     return node;
   }
 
@@ -149,7 +154,10 @@ class YamlParser {
       const Node child = value(depth + 1, key == "graph" || key == "rate");
       open_.push_back(child);
     }
-    if (map) resolve_keys(first);
+    if (map) {
+      check_map_keys(std::span(open_).subspan(first));
+      resolve_merge(first);
+    }
     cell.kind = map ? Node::Kind::map : Node::Kind::list;
     cell.data = open_.data() + first;
     cell.size = open_.size() - first;
@@ -158,24 +166,12 @@ class YamlParser {
     return node;
   }
 
-  /// Refuses duplicates among the keys from `first` on, and replaces a merge key by the entries that it brings.
-  void resolve_keys(std::size_t first) {
-    constexpr std::size_t few = 64;
-    std::unordered_set<std::string_view> seen;
-    const bool many = open_.size() - first > few;
-    std::size_t merge = open_.size();
-    for (std::size_t i = first; i < open_.size(); i += 2) {
-      const Node key = open_[i];
-      if (!key.is_scalar()) key.fail("a key must be text, not " + key.describe() + "; put it in quotes");
-      if (key.text() == "<<" && !key.cell().quoted) merge = i;
-      if (many && seen.insert(key.text()).second) continue;
-      for (std::size_t j = first; j < i; j += 2) {
-        if (open_[j].text() != key.text()) continue;
-        key.fail(
-            fmt::format("duplicate key {}, first given on line {}; remove one", key.describe(), open_[j].cell().line));
-      }
-    }
+  /// Replaces a merge key, among the keys from `first` on, by the entries that it brings.
+  void resolve_merge(std::size_t first) {
+    std::size_t merge = first;
+    while (merge < open_.size() && (open_[merge].text() != "<<" || open_[merge].cell().quoted)) merge += 2;
     if (merge == open_.size()) return;
+    std::unordered_set<std::string_view> seen;
     const Node merged = open_[merge + 1];
     open_.erase(open_.begin() + merge, open_.begin() + merge + 2);
     for (std::size_t i = first; i < open_.size(); i += 2) seen.insert(open_[i].text());
@@ -200,16 +196,12 @@ class YamlParser {
 
 }  // namespace
 
-Node Documents::parse(std::string_view text, Origin origin) {
-  limits::file_bytes.check(text.size(), origin.start);
-  // Nearly every comma and line ends a value, and counting them is far quicker than parsing up to the limit.
-  limits::values.check(std::ranges::count(text, ',') + std::ranges::count(text, '\n'), origin.start);
-  const Origin& kept = origins_.emplace_back(std::move(origin));
-  const bool json = trim(text).starts_with('{') || trim(text).starts_with('[');
-  if (json && (text.find("\\ud") != text.npos || text.find("\\uD") != text.npos)) {
-    return YamlParser(*this, kept, join_surrogates(trim(text))).parse();
+Node parse_yaml(std::string_view text, const Origin& origin, Documents& documents) {
+  const bool like_json = trim(text).starts_with('{') || trim(text).starts_with('[');
+  if (like_json && (text.find("\\ud") != text.npos || text.find("\\uD") != text.npos)) {
+    return YamlParser(documents, origin, join_surrogates(text)).parse();
   }
-  return YamlParser(*this, kept, text).parse();
+  return YamlParser(documents, origin, text).parse();
 }
 
 }  // namespace mscsim

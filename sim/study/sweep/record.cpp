@@ -18,16 +18,7 @@ FieldValue value_of_node(Node node) {
   return node.text() == "true";
 }
 
-/// `json_members`, escaped for the YAML parser too.
-std::string members_of(const Fields& fields) {
-  std::string text;
-  for (const auto& [name, value] : fields) {
-    const auto* words = std::get_if<std::string>(&value);
-    text += (text.empty() ? "" : ", ") + json_string(name);
-    text += words != nullptr ? ": " + json_string(*words) : json_members({{"", value}}, "").substr(2);
-  }
-  return text;
-}
+std::string members_of(const Fields& fields) { return json_members(fields, ", "); }
 
 }  // namespace
 
