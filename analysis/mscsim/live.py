@@ -93,7 +93,8 @@ class Session:
         for key, value in (settings or {}).items():
             words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value, default=_plain)}"]
         for flag, number in (("--seed", seed), ("--timeout", timeout)):
-            words += [] if number is None else [flag, str(number)]
+            if number is not None:
+                words += [flag, str(number)]
         errors = tempfile.TemporaryFile()
         process = subprocess.Popen([*words, "--", str(experiment)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                    stderr=errors, start_new_session=True)

@@ -137,6 +137,16 @@ def test_the_command_writes_a_runs_figures(mscsim, run):
     assert b"/Type3" not in (run.folder / "figures/timeline.pdf").read_bytes()
 
 
+def test_every_figure_is_made_though_nothing_reads_their_names(binary, run, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([binary, "plot", run.folder, "--out", tmp_path, "--format", "svg"], stdout=writer,
+                          stderr=subprocess.PIPE, text=True, timeout=280)
+    os.close(writer)
+    assert done.returncode == 0 and "pipe" not in done.stderr.lower()
+    assert {path.stem for path in tmp_path.glob("*.svg")} == {"timeline", "accuracy", "deployment"}
+
+
 def test_the_command_writes_the_papers_figures(mscsim, study):
     mscsim("plot", study.folder, "--format", "svg")
     assert sorted(path.name[:5] for path in study.folder.glob("figures/fig*")) == [f"fig{n}" for n in range(10, 15)]

@@ -1,5 +1,6 @@
 """What `mscsim plot` runs."""
 import argparse
+import os
 import re
 import shutil
 import subprocess
@@ -127,8 +128,10 @@ def plot(options: argparse.Namespace) -> Iterator[Path]:
     for kind in options.format:
         check_known(kind, ["png", "pdf", "svg"], "format")
     results = None if (options.folder / "predictions.csv").exists() else load(options.folder)
-    refuse(options, [] if isinstance(results, Sweep) else SWEEP_OPTIONS, "a sweep")
-    refuse(options, [] if isinstance(results, Run) else RUN_OPTIONS, "a run")
+    if not isinstance(results, Sweep):
+        refuse(options, SWEEP_OPTIONS, "a sweep")
+    if not isinstance(results, Run):
+        refuse(options, RUN_OPTIONS, "a run")
     options.out = options.out or options.folder / "figures"
     try:
         options.out.mkdir(parents=True, exist_ok=True)
@@ -139,10 +142,18 @@ def plot(options: argparse.Namespace) -> Iterator[Path]:
     return plot_run(results, options) if isinstance(results, Run) else plot_sweep(results, options)
 
 
+def announce(path: Path) -> None:
+    """A reader that stops early, as `head` does, must not cost the user the other figures."""
+    try:
+        print(path, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main() -> int:
     try:
         for path in plot(parse_options()):
-            print(path, flush=True)
+            announce(path)
     except ResultsError as error:
         print(error, file=sys.stderr)
         return 2

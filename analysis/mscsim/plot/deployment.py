@@ -20,7 +20,10 @@ def fullest_time(run: Run) -> float:
     running: set[int] = set()
     counts = {0.0: 0}
     for change in run.deployment_changes:
-        (running.add if change["applications"] else running.discard)(change["id"])
+        if change["applications"]:
+            running.add(change["id"])
+        else:
+            running.discard(change["id"])
         counts[change["time_s"]] = len(running)
     return max(counts, key=lambda time: (counts[time], time))
 
@@ -67,7 +70,10 @@ def _boxes(number: int, operator: Any) -> list[dict[str, Any]]:
 def _box_line(box: dict[str, Any], fills: dict[Any, str]) -> str:
     operator = box["operator"]
     lines = [style.shown(operator.name, 32), f"load {_amount(operator.load * box['share'], '')}"]
-    lines[1] += f", {box['count']} replicas" if "count" in box else f", {box['share']:.0%}" if box["share"] < 1 else ""
+    if "count" in box:
+        lines[1] += f", {box['count']} replicas"
+    elif box["share"] < 1:
+        lines[1] += f", {box['share']:.0%}"
     looks = ", peripheries=2" if len(operator.applications) > 1 else ""
     return f'{box["box"]} [label={_quoted(*lines)}, fillcolor="{fills.get(box["cluster"], "white")}"{looks}]'
 
@@ -97,7 +103,8 @@ def deployment_dot(run: Run, time_s: float | None = None, applications: Sequence
     caption = [f"{style.shown(run.summary['name'])} at {_amount(time_s, 's')}" + ("" if boxes else ": nothing runs"),
                "Within a node, each cluster has a colour. A double border marks a shared operator.",
                "Dashed edges cross nodes, and thick ones cross sites."]
-    caption += [f"{left_out} applications are left out or cut short; choose with --application."] if left_out else []
+    if left_out:
+        caption.append(f"{left_out} applications are left out or cut short; choose with --application.")
     lines = [f'graph [label={_quoted(*caption)}, fontname=Helvetica, fontsize=11, rankdir=LR, newrank=true, '
              'nodesep=0.15, ranksep=0.3, size="24,24", pad=0.1]',
              'node [shape=box, style="filled,rounded", fontname=Helvetica, fontsize=10, height=0.3, margin="0.1,0.04"]',

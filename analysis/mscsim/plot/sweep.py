@@ -107,7 +107,8 @@ class _Layout:
             else:
                 self.notes.append(f"averaged over {axis.name}")
         self.bars = not spec.against and (spec.kind == "bar" or (spec.kind is None and not self.x.numeric))
-        self.notes += [f"a point for each {self.x.name}"] if spec.against else []
+        if spec.against:
+            self.notes.append(f"a point for each {self.x.name}")
 
     def groups(self) -> list[str]:
         return [axis.name for axis in [self.x, *self.series, self.panels] if axis]
@@ -204,10 +205,19 @@ def _caption(sweep: Sweep, layout: _Layout, table: pd.DataFrame, average: str) -
     notes = [f"{average.capitalize()}s of {repeats} repeats{bars}" if counts.max() > 1 else "One repeat"]
     failed = (sweep.runs["status"] != "ok").sum()
     unanswered = 0 if sweep.search is None else (sweep.search["status"] == "none").sum()
-    notes += [f"{failed} failed runs left out"] if failed else []
-    notes += [f"{unanswered} searches without an answer left out"] if unanswered else []
-    notes += [] if sweep.manifest["complete"] else ["the sweep is not complete"]
+    if failed:
+        notes.append(f"{failed} failed runs left out")
+    if unanswered:
+        notes.append(f"{unanswered} searches without an answer left out")
+    if not sweep.manifest["complete"]:
+        notes.append("the sweep is not complete")
     return "; ".join(notes + layout.notes)
+
+
+def _panels_across(count: int, facets: int) -> int:
+    if 1 < facets <= 6:
+        return facets
+    return 2 if count == 4 else min(count, 3)
 
 
 def sweep_figure(sweep: Sweep, spec: FigureSpec) -> Figure:
@@ -227,9 +237,9 @@ def sweep_figure(sweep: Sweep, spec: FigureSpec) -> Figure:
     count = len(rows) * len(facets)
     if count > MOST_PANELS:
         raise ResultsError(f"that would be {count} panels; choose fewer columns, or fewer values with 'where'")
-    across = len(facets) if 1 < len(facets) <= 6 else 2 if count == 4 else min(count, 3)
+    width, height = (4.6, 3.1) if count == 1 else (3.3, 2.6)
     with style.styled():
-        figure, panels = style.grid_of_panels(count, across, *((4.6, 3.1) if count == 1 else (3.3, 2.6)))
+        figure, panels = style.grid_of_panels(count, _panels_across(count, len(facets)), width, height)
         for row, columns in enumerate(rows):
             part = table[table["metric"].isin(columns)].copy()
             name, unit = described[columns[0]]

@@ -88,7 +88,8 @@ class _Timeline:
         self.each_application(panel, rows, scale, False)
         keys = panel.get_legend_handles_labels()[0]
         self.each_application(panel, buffered, scale, False, linestyle="--")
-        keys += [] if buffered.empty else [Line2D([], [], color=style.GREY, linestyle="--", label="in brokers")]
+        if not buffered.empty:
+            keys.append(Line2D([], [], color=style.GREY, linestyle="--", label="in brokers"))
         style.side_legend(panel, keys, f"The {MOST_LINES} slowest" if self.many else None)
         panel.set_ylabel(f"Backlog\n({scale.unit})")
 

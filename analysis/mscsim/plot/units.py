@@ -48,6 +48,7 @@ def scale_for(unit: str, largest: float) -> Scale:
         ladder = [(size, prefix + unit) for size, prefix in _MAGNITUDES]
     if not largest > 0:
         return Scale(1, unit)
+    # A unit is taken from three of it on, so that an axis has whole numbers to show.
     return Scale(*next((step for step in ladder if largest >= 3 * step[0]), ladder[-1]))
 
 
@@ -65,7 +66,7 @@ def describe_column(column: str) -> tuple[str, str]:
 
 
 def parse_seconds(text: str) -> float:
-    sizes = {"": 1.0, "d": 86400.0, **{unit: size for size, unit in _SECONDS}}
+    sizes = {"": 1.0, "d": 86400.0, "sec": 1.0, "us": 1e-6, **{unit: size for size, unit in _SECONDS}}
     match = re.fullmatch(r"(\d+\.?\d*(?:e\d{1,2})?)\s*([a-z]*)", text.strip())
     if not match or match[2] not in sizes:
         raise ResultsError(f"'{text}' is not a time; write 90s, 10min or 2h")
