@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include "cli/terminal.hpp"
 #include "study/load.hpp"
 

@@ -7,7 +7,7 @@
 #include "io/experiment_writer.hpp"
 #include "io/input_file.hpp"
 #include "io/job_import.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "study/load.hpp"
 
 namespace mscsim {

@@ -34,11 +34,12 @@ int run_place(const PlaceRequest& request) {
   const Preview preview = preview_experiment(experiment);
   print_warnings(preview.warnings);
   const PlanReport report{experiment, preview, experiment.controller.placement};
+  // First, since a reader that stops early, as `head` does, ends the program.
+  if (!request.picture.empty() && preview.obstacle.empty()) write_picture(plan_to_dot(report), request.picture);
   if (request.json) fmt::print("{}", plan_to_json(report));
   if (!preview.obstacle.empty())
     throw InputError(Location::in(request.path), "no feasible plan: " + printable(preview.obstacle));
   if (!request.json) fmt::print("{}", plan_to_text(report));
-  if (!request.picture.empty()) write_picture(plan_to_dot(report), request.picture);
   return 0;
 }
 

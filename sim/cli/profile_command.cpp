@@ -6,7 +6,7 @@
 #include "cli/experiment_flags.hpp"
 #include "cli/terminal.hpp"
 #include "io/text/quantity.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "placement/learned/acquisition.hpp"
 #include "study/profile/profile.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "io/data_directory.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "study/program.hpp"
 
 namespace mscsim {

@@ -25,8 +25,9 @@ std::string application_table(const Summary& summary) {
     });
     apps.resize(applications_shown);
   }
-  std::size_t width = 11;
-  for (const AppSummary* app : apps) width = std::clamp(app->name.size(), width, std::size_t{32});
+  constexpr std::size_t widest = 32;
+  std::size_t width = std::string_view("application").size();
+  for (const AppSummary* app : apps) width = std::clamp(app->name.size(), width, widest);
   const auto row = [&](const auto&... cells) {
     return fmt::format("{1:<{0}}  {2:<13}{3:>9}{4:>9}{5:>8}{6:>11}{7:>11}{8:>10}{9:>12}\n", width, cells...);
   };

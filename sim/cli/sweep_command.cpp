@@ -100,9 +100,9 @@ int report_sweep(const SweepArguments& given, const SweepTables& tables, const S
   fmt::print("{} runs are in {}/runs.csv{}\n", tables.runs, given.out,
              tables.failures.empty() ? "" : fmt::format("; {} of them failed", tables.failures.size()));
   if (tables.unfinished_trials > 0) {
-    const std::string cause = interrupted     ? "it was interrupted"
-                              : given.slurm() ? "tasks ended early (see " + given.out + "/slurm)"
-                                              : "its inputs changed while it ran";
+    std::string cause = "its inputs changed while it ran";
+    if (given.slurm()) cause = "tasks ended early (see " + given.out + "/slurm)";
+    if (interrupted) cause = "it was interrupted";
     std::fflush(stdout);
     fmt::print(stderr, "The sweep is not complete, since {}. The same command does the rest.\n", cause);
   }

@@ -12,6 +12,11 @@ std::string dot_escaped(std::string_view text) {
   return escaped;
 }
 
+std::string traffic_label(double bytes) {
+  if (bytes >= 1e6) return fmt::format("{:.4g} MB/s", bytes / 1e6);
+  return bytes >= 1e3 ? fmt::format("{:.4g} kB/s", bytes / 1e3) : fmt::format("{:.4g} B/s", bytes);
+}
+
 /// The keys of our format as attributes, but for those that DOT says in its own way.
 std::string dot_attributes(Node map) {
   std::string list;
@@ -44,11 +49,8 @@ std::string graph_to_dot(const Graph& graph) {
     const Edge& edge = graph.edges[position];
     const Operator& from = graph.operators[edge.from];
     const double bytes = rates[edge.from] * from.selectivity * edge.record_size;
-    const auto [scale, unit] = bytes >= 1e6   ? std::pair(1e6, "MB")
-                               : bytes >= 1e3 ? std::pair(1e3, "kB")
-                                              : std::pair(1.0, "B");
-    dot += fmt::format("  \"{}\" -> \"{}\" [label=\"{:.4g} {}/s\"{}{}];\n", dot_escaped(from.id),
-                       dot_escaped(graph.operators[edge.to].id), bytes / scale, unit,
+    dot += fmt::format("  \"{}\" -> \"{}\" [label=\"{}\"{}{}];\n", dot_escaped(from.id),
+                       dot_escaped(graph.operators[edge.to].id), traffic_label(bytes),
                        edge.buffered ? ", style=dashed" : "", dot_attributes(written["edges"].children()[position]));
   }
   return dot + "}\n";

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "io/format/catalogue.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "io/text/yaml_writer.hpp"
 
 namespace mscsim {
@@ -41,7 +41,7 @@ std::string shape_schema(std::string_view shape) {
   if (shape.ends_with("{}")) return R"("type": "object", "additionalProperties": {)" + shape_schema(item) + "}";
   if (const std::size_t split = shape.find("_or_"); split != shape.npos)
     return either({shape.substr(0, split), "text"});
-  if (shape == "text" || shape == "path") return R"("type": ["string", "number"])";
+  if (shape == "text" || shape == "path" || shape == "quantity") return R"("type": ["string", "number"])";
   if (shape == "version") return R"("const": 1)";
   if (shape == "any") return R"("not": false)";
   if (shape == "number") return quantity_schema(range::number);
@@ -93,76 +93,23 @@ std::string key_schema(const KeyFacts& facts, const std::string& indent) {
                      value_schema(facts, indent));
 }
 
-std::string shape_in_words(std::string_view shape, const std::vector<KeyFacts>& catalogue) {
-  std::vector<std::string> forms;
-  for (std::string_view form : split_trimmed(shape, '|')) {
-    const std::string_view container = form.ends_with("[]") ? "list of " : form.ends_with("{}") ? "map of " : "";
-    form.remove_suffix(container.empty() ? 0 : 2);
-    const std::size_t split = form.find("_or_");
-    const std::string other = split == form.npos ? "" : fmt::format(" or {}", form.substr(split + 4));
-    form = form.substr(0, split);
-    const bool defined = std::ranges::count(catalogue, form, &KeyFacts::key) > 0;
-    forms.push_back(
-        fmt::format("{}{}{}", container, defined ? fmt::format("[{0}](#{0})", form) : std::string(form), other));
-  }
-  return fmt::format("{}", fmt::join(forms, ", or "));
-}
-
-std::string value_in_words(const KeyFacts& facts, const std::vector<KeyFacts>& catalogue) {
-  constexpr std::array<std::string_view, 5> units{"number", "time", "size", "bandwidth", "rate"};
-  const Range& range = facts.range;
-  if (facts.type == Type::nested) return shape_in_words(facts.shape, catalogue);
-  if (facts.type == Type::flag) return "true or false";
-  if (facts.type == Type::section) return "map";
-  if (facts.type == Type::name)
-    return facts.choices.empty() ? "name" : fmt::format("`{}`", fmt::join(facts.choices, "`, `"));
-  const std::string low = range.least == 0             ? ""
-                          : range.least == Range::tiny ? " above 0"
-                                                       : fmt::format(" from {}", range.least);
-  return fmt::format("{}{}{}", facts.type == Type::integer ? "whole number" : units[static_cast<int>(range.unit)], low,
-                     range.most < range::seconds.most ? fmt::format(" up to {}", range.most) : "");
-}
-
-std::string markdown_rows(const KeyFacts& section, const std::string& prefix, const std::vector<KeyFacts>& catalogue) {
-  std::string rows;
-  for (const KeyFacts& facts : section.keys) {
-    if (section.key != "experiment" && (facts.key == "version" || facts.key == "description" || facts.key == "$schema"))
-      continue;
-    std::string fallback = facts.required ? "required" : facts.fallback;
-    std::erase(fallback, '"');
-    rows += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, facts.key, value_in_words(facts, catalogue), fallback,
-                        facts.help);
-    rows += markdown_rows(facts, prefix + facts.key + ".", catalogue);
-  }
-  return rows;
-}
-
 }  // namespace
 
 std::string json_schema(const std::string& kind, const ReadContext& context) {
   const std::vector<std::string> kinds{"experiment", "platform", "workload", "graph"};
   if (std::ranges::count(kinds, kind) == 0)
     throw InputError("there is no schema for " + in_quotes(kind) + "; " + suggest(kind, kinds));
-  std::vector<std::string> definitions;
-  for (const KeyFacts& definition : catalogue_of_keys(context)) definitions.push_back(key_schema(definition, "  "));
+  return json_schema_from(kind, catalogue_of_keys(context));
+}
+
+std::string json_schema_from(const std::string& kind, const std::vector<KeyFacts>& definitions) {
+  std::vector<std::string> schemas;
+  schemas.reserve(definitions.size());
+  for (const KeyFacts& definition : definitions) schemas.push_back(key_schema(definition, "  "));
   return fmt::format(
       "{{\"$schema\": \"http://json-schema.org/draft-07/schema#\", \"title\": \"mscsim {}\", {}, \"definitions\": "
       "{{{}}}}}\n",
-      kind, shape_schema(kind), fmt::join(definitions, ","));
-}
-
-std::string keys_in_markdown() {
-  std::string page =
-      "# Keys\n\nEvery key of experiment, platform, workload and graph files, as `mscsim schema --markdown` prints "
-      "them.\n"
-      "[experiments.md](experiments.md) explains the format. Defaults are in seconds, bytes and bytes a second.\n";
-  const auto catalogue = catalogue_of_keys({});
-  for (const KeyFacts& definition : catalogue) {
-    page += fmt::format("\n## {}\n\n{}\n", definition.key, definition.help);
-    if (!definition.key.ends_with("_properties"))
-      page += "\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n" + markdown_rows(definition, "", catalogue);
-  }
-  return page;
+      kind, shape_schema(kind), fmt::join(schemas, ","));
 }
 
 }  // namespace mscsim

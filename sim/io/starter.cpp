@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "io/experiment_reader.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "io/text/yaml_writer.hpp"
 
 namespace mscsim {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <httplib.h>
 
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "serve/page.hpp"
 
 namespace mscsim {
@@ -80,6 +80,12 @@ void explain_error(const httplib::Request& request, httplib::Response& response)
                                                         : "this is not an HTTP request that can be served"));
 }
 
+/// The port, or a negative number if it cannot be had.
+int bind_to_loopback(httplib::Server& server, int port) {
+  if (port == 0) return server.bind_to_any_port(loopback);
+  return server.bind_to_port(loopback, port) ? port : -1;
+}
+
 }  // namespace
 
 void serve_http(Supervisor& supervisor, int port, const std::function<void(int)>& on_listening) {
@@ -119,7 +125,7 @@ void serve_http(Supervisor& supervisor, int port, const std::function<void(int)>
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
-  const int bound = port == 0 ? server.bind_to_any_port(loopback) : server.bind_to_port(loopback, port) ? port : -1;
+  const int bound = bind_to_loopback(server, port);
   if (bound < 0) {
     throw InputError(
         fmt::format("cannot listen on port {} ({}); choose another --port, or 0 for any", port, std::strerror(errno)));

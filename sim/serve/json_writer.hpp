@@ -15,7 +15,8 @@ class JsonWriter {
 
   /// Infinity and NaN become null.
   JsonWriter& number(std::string_view key, double value) {
-    std::isfinite(value) ? append_number(begin(key), value) : void(begin(key) += "null");
+    if (!std::isfinite(value)) return json(key, "null");
+    append_number(begin(key), value);
     return *this;
   }
   JsonWriter& text(std::string_view key, std::string_view value) {

@@ -12,6 +12,7 @@
 #include "serve/setup.hpp"
 #include "serve/thinning.hpp"
 #include "study/load.hpp"
+#include "study/sweep/record.hpp"
 
 namespace mscsim {
 namespace {
@@ -19,8 +20,7 @@ namespace {
 /// A browser reads this much of a time series in about a second.
 constexpr std::streamoff most_series_bytes = 30'000'000;
 constexpr std::size_t most_series_rows = 600'000;
-constexpr std::size_t series_files = 3;
-constexpr int known_sweep_version = 1;
+constexpr std::size_t series_files = 3;  ///< The first of the `dashboard_files`.
 
 void check_version(Node file, int known) {
   if (file["version"].text() != std::to_string(known)) {
@@ -70,7 +70,7 @@ std::string report_of_sweep(const std::string& folder) {
   const Node manifest = documents.load(folder + "/sweep.json");
   if (!manifest["axes"].is_list())
     manifest.fail("this does not describe a sweep; give the folder that 'mscsim sweep' wrote");
-  check_version(manifest, known_sweep_version);
+  check_version(manifest, sweep_version);
   const auto table = [&](const std::string& name) {
     std::string csv = read_text_file(folder + "/" + name);
     if (csv.substr(0, csv.find('\n')).find("repeat,seed,status,") == csv.npos) {

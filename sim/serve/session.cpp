@@ -98,16 +98,18 @@ std::string Session::preview(Application application, const std::string& algorit
 
 std::string Session::history(const std::string& cursor) {
   // A cursor is the session's id, its number of events and its time, and then the offsets.
+  constexpr std::size_t first_offset = 3;
   Offsets from{};
   Offsets to{};
   std::string next = fmt::format("{}_{}_{}", id_, script_.events.size(), now());
   const auto words = split_trimmed(cursor, '_');
-  const bool continues = words.size() == from.size() + 3 && words[0] == id_;
+  const bool continues = words.size() == first_offset + from.size() && words[0] == id_;
   for (std::size_t file = 0; file < to.size(); ++file) {
     to[file] = recorder_.text_of(dashboard_files[file]).size();
     next += fmt::format("_{}", to[file]);
     if (continues)
-      from[file] = std::min<std::size_t>(std::strtoull(std::string(words[file + 3]).c_str(), nullptr, 10), to[file]);
+      from[file] =
+          std::min<std::size_t>(std::strtoull(std::string(words[first_offset + file]).c_str(), nullptr, 10), to[file]);
   }
   JsonWriter json;
   json.text("cursor", next).flag("changed", cursor != next);

@@ -13,6 +13,7 @@ namespace mscsim {
 namespace {
 
 constexpr double fewest_intervals = 100;
+constexpr double most_rows_an_interval = 3;
 
 struct Point {
   double time = 0;
@@ -81,14 +82,15 @@ std::string thin_series(std::istream& csv, const std::string& name, double durat
   };
   std::map<std::string, Tally, std::less<>> series;
   std::string thinned = visit_rows(csv, name, [&](std::string_view key, const Point&) {
-    const auto found = series.find(key);
-    ++(found != series.end() ? found->second : series[std::string(key)]).rows;
+    auto found = series.find(key);
+    if (found == series.end()) found = series.emplace(key, Tally()).first;
+    ++found->second.rows;
   });
   thinned += '\n';
 
   const auto rows_with = [&](double intervals) {
     double rows = 0;
-    for (const auto& [key, tally] : series) rows += std::min(tally.rows, 3 * intervals);
+    for (const auto& [key, tally] : series) rows += std::min(tally.rows, most_rows_an_interval * intervals);
     return rows;
   };
   double intervals = std::max(fewest_intervals, static_cast<double>(most_rows));

@@ -37,7 +37,7 @@ std::string shell_command(const std::vector<std::string>& words) {
   std::string command;
   for (const std::string& word : words) {
     command += command.empty() ? "'" : " '";
-    for (const char c : word) c == '\'' ? command += "'\\''" : command += c;
+    for (const char c : word) command += c == '\'' ? "'\\''" : std::string(1, c);
     command += '\'';
   }
   return command;

@@ -51,9 +51,12 @@ int main() {
     const std::string json = pipelines_in_json(applications);
     Experiment experiment;
     const double read = cpu_seconds_of([&] { experiment = parse_experiment(json, "bench.json", {}, {}); });
-    const double write = cpu_seconds_of([&] { experiment_to_yaml(experiment); });
-    fmt::print("{} operators, {:.1f} MB: read {:.3f} s, write {:.3f} s\n", 10 * applications, json.size() / 1e6, read,
-               write);
+    std::string yaml;
+    const double write = cpu_seconds_of([&] { yaml = experiment_to_yaml(experiment); });
+    const double reread = cpu_seconds_of([&] { parse_experiment(yaml, "bench.yaml", {}, {}); });
+    fmt::print(
+        "{} operators: read {:.1f} MB of JSON {:.3f} s; write {:.1f} MB of YAML {:.3f} s, and read it {:.3f} s\n",
+        10 * applications, json.size() / 1e6, read, yaml.size() / 1e6, write, reread);
   }
   for (const int rows : {100'000, 1'000'000}) {
     const std::string csv = trace_in_csv(rows);

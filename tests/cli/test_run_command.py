@@ -93,6 +93,12 @@ def test_a_name_stays_text(mscsim, experiment, tmp_path):
             assert {row["application"] for row in csv.DictReader(lines)} == {"'" + NAME}
 
 
+def test_a_name_that_yaml_bars_is_reported(mscsim, experiment, tmp_path):
+    mscsim("run", experiment, "--out", tmp_path / "out", "--set", r'name="a\x7f\x90b"')
+    assert summary(tmp_path / "out")["name"] == "a\x7f\x90b"
+    mscsim("report", tmp_path / "out")
+
+
 def test_earlier_results_are_kept_and_other_folders_refused(mscsim, experiment, tmp_path):
     (tmp_path / "out").mkdir()
     for seed in (1, 2, 3):

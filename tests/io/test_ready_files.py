@@ -14,7 +14,7 @@ FILES = sorted(path.relative_to(ROOT) for folder in ("experiments", "platforms",
 
 @pytest.fixture(scope="module")
 def schemas(mscsim):
-    kinds = ("experiment", "platform", "workload", "graph")
+    kinds = ("experiment", "platform", "workload", "graph", "sweep")
     return {kind: jsonschema.Draft7Validator(json.loads(mscsim("schema", kind).stdout)) for kind in kinds}
 
 
@@ -27,7 +27,7 @@ def summary_of(mscsim, folder, experiment, *settings):
 def test_every_ready_file_is_valid_and_runs(mscsim, schemas, tmp_path, file):
     path = ROOT / file
     kind = re.search(r": a valid (\w+)|$", mscsim("check", path).stdout)[1]
-    if kind in schemas:
+    if kind:
         schemas[kind].validate(yaml.safe_load(path.read_text()))
     if kind == "platform":
         summary = summary_of(mscsim, tmp_path, ROOT / "experiments/benchmarks.yaml", f"platform={path}")
@@ -57,6 +57,33 @@ def test_the_schema_refuses_what_the_reader_refuses(mscsim, schemas, tmp_path):
         (tmp_path / "bad.json").write_text(json.dumps(good | change))
         mscsim("check", tmp_path / "bad.json", status=2)
         assert not schemas["experiment"].is_valid(good | change), change
+
+
+def test_the_sweep_schema_refuses_what_the_reader_refuses(mscsim, schemas, tmp_path):
+    jsonschema.Draft7Validator.check_schema(schemas["sweep"].schema)
+    search = {"find": "lowest", "key": "duration", "from": "1h", "to": "2h", "step": "1min"}
+    good = {"base": "bundled:experiments/maritime.yaml", "set": {"controller.pack": False}, "keep": "folder",
+            "axes": {"controller.merge": [True, False], "kind": {"cases": {"plain": {}}}},
+            "search": search | {"require": {"latency_mean_s": {"max": "2s"}}},
+            "figures": [{"name": "f", "x": "merge", "y": ["work"]}]}
+    for change in ({}, {"repeat": 2}, {"repeats": 0}, {"keep": "all"}, {"base": {"duration": 1}}, {"set": [1]},
+                   {"axes": {"merge": 5}}, {"axes": {"merge": {"form": 1}}}, {"search": search | {"find": "best"}},
+                   {"search": search | {"require": {"work": {"most": 1}}}}, {"figures": [{"name": "f"}]}):
+        (tmp_path / "sweep.json").write_text(json.dumps(good | change))
+        mscsim("check", tmp_path / "sweep.json", status=2 if change else 0)
+        assert schemas["sweep"].is_valid(good | change) == (not change), change
+
+
+@pytest.mark.parametrize("file, kind", [("experiments/portfolio.yaml", "experiment"),
+                                        ("platforms/coast.yaml", "platform"), ("tests/io/jobs/diamond.dot", "graph")])
+def test_a_pipe_can_be_checked(mscsim, file, kind):
+    text = mscsim("export", ROOT / file, "--format", "dot" if kind == "graph" else "json").stdout
+    assert f"a valid {kind}" in mscsim("check", "/dev/stdin", input=text).stdout
+
+
+def test_an_exported_platform_gains_no_capacity(mscsim):
+    exported = mscsim("export", "/dev/stdin", "--format", "json", input="sites: [{name: a}]").stdout
+    assert "capacity" not in json.loads(exported)
 
 
 def test_the_page_of_keys_is_current(mscsim):

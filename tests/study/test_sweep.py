@@ -92,10 +92,12 @@ def test_only_what_is_missing_or_out_of_date_is_made(study):
     next(study.out.glob("runs/*.json")).write_text('{"version": 1, "sta')
     assert study.runs_made() == 1
     before = study.rows()
+    study.mscsim("report", study.out)
     study.set_platform(nodes=5)
     assert study.runs_made() == 6
     assert [row["never_started"] for row in study.rows()] == ["1", "1", "0", "0", "1", "1"]
     assert study.rows(out=study.out / "earlier/2") == before
+    assert (study.out / "earlier/2/report.html").exists() and not (study.out / "report.html").exists()
     base = study.folder / "base.yaml"
     base.write_text(base.read_text().replace("cost: 3", "cost: 1"))
     assert study.runs_made() == 6
@@ -165,6 +167,7 @@ def test_a_failed_run_leaves_a_search_without_an_answer(study):
     ("axes: {duration: [5]}\nfigures: [{name: f, x: duration, y: node_second}]", "did you mean 'node_seconds'"),
     ("axes: {duration: [5]}\nfigures: [{name: ../f, x: duration, y: work}]", "leave out slashes"),
     ("search: {find: lowest, key: duration, values: [9, 1]}", "must rise"),
+    ("search: {find: lowest, key: duration, values: [2min, 90s]}", "must rise"),
     (f"set: {{workload.applications.job.sla: null}}\nsearch: {json.dumps(NODES)}", "no application has an 'sla'"),
 ])
 def test_a_mistake_is_found_before_any_run(study, text, complaint):

@@ -16,7 +16,8 @@ namespace {
 class KeyCollector final : public Keys {
  public:
   void number(Text key, double& value, Range range, Text help) override {
-    const std::string fallback = value == infinity ? "\"unlimited\"" : value >= range.least ? yaml_number(value) : "";
+    std::string fallback = value >= range.least ? yaml_number(value) : "";
+    if (value == infinity) fallback = json_string("unlimited");
     add(key, help, KeyFacts::Type::number, fallback).range = range;
   }
   void integer(Text key, std::int64_t& value, std::int64_t least, std::int64_t most, Text help) override {
@@ -34,9 +35,7 @@ class KeyCollector final : public Keys {
     name(key, chosen, choices, help);
   }
   void section(Text key, Text help, const std::function<void(Keys&)>& declare) override {
-    KeyCollector inner;
-    declare(inner);
-    add(key, help, KeyFacts::Type::section, "").keys = inner.finish();
+    add(key, help, KeyFacts::Type::section, "").keys = facts_of_keys(declare);
   }
   Node nested(Text key, Text shape, Text help) override {
     add(key, help, KeyFacts::Type::nested, "").shape = shape;
@@ -71,6 +70,12 @@ std::function<void(Keys&)> on_defaults(Result (*declare)(Keys&, Value&, More&...
 }
 
 }  // namespace
+
+std::vector<KeyFacts> facts_of_keys(const std::function<void(Keys&)>& declare) {
+  KeyCollector collector;
+  declare(collector);
+  return collector.finish();
+}
 
 std::vector<KeyFacts> catalogue_of_keys(const ReadContext& context) {
   KeyCollector all;

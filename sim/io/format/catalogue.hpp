@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +22,9 @@ struct KeyFacts {
   std::vector<KeyFacts> keys;  ///< Of a section.
   bool required = false;
 };
+
+/// What `declare` says of each key that it names.
+std::vector<KeyFacts> facts_of_keys(const std::function<void(Keys&)>& declare);
 
 /// Every kind of map in our files, as sections named as shapes name them.
 std::vector<KeyFacts> catalogue_of_keys(const ReadContext& context);

@@ -250,7 +250,9 @@ void refuse_cycles(const Graph& graph) {
   std::vector<const Edge*> input(graph.operators.size());
   int op = none;
   for (const Edge& edge : graph.edges) {
-    if (!ordered[edge.from]) input[op = edge.to] = &edge;
+    if (ordered[edge.from]) continue;
+    op = edge.to;
+    input[op] = &edge;
   }
   if (op == none) return;
   for (std::vector<bool> seen(ordered.size()); !seen[op]; op = input[op]->from) seen[op] = true;

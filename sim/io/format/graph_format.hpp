@@ -70,6 +70,8 @@ class GraphWriter {
     int uses = 0;
     int anchor = 0;
   };
+  std::string write_rate(const RateSchedule& rate);
+
   KeyWriter operator_defaults_;
   KeyWriter edge_defaults_;
   std::unordered_map<const void*, Shared> schedules_;

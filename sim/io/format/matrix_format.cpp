@@ -16,7 +16,7 @@ struct MatrixDraft {
   std::string latency_unit = "ms";
   std::string bandwidth_unit = "bps";
   bool round_trip = true;
-  double default_bandwidth = 125e6;
+  double default_bandwidth = 125e6;  ///< 1Gbps.
   DecimalMark decimal = DecimalMark::detect;
 };
 
@@ -96,7 +96,8 @@ std::vector<std::string> set_bandwidths(const MatrixDraft& draft, const std::vec
     if (there + back == 0) missing.push_back(link_name(platform, link));
     if (there + back > 0) link.bandwidth = there > 0 ? there : back;
     if (there > 0 && back > 0) link.bandwidth_back = back;
-    if (link.bandwidth < 1000)
+    constexpr double least_plausible = 1000;
+    if (link.bandwidth < least_plausible)
       draft.bandwidth.fail(fmt::format("the bandwidth from {} is only {:g} bytes a second; set 'bandwidth_unit'",
                                        link_name(platform, link), link.bandwidth));
   }

@@ -7,7 +7,7 @@
 #include "io/format/graph_format.hpp"
 #include "io/format/platform_format.hpp"
 #include "io/limits.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -17,7 +17,8 @@ std::string label_of(Node item) {
   const auto ends = item["between"].children();
   if (ends.size() == 2) return fmt::format("{}-{}", ends[0].text(), ends[1].text());
   if (item["from"]) return fmt::format("{}-{}", item["from"].text(), item["to"].text());
-  return std::string(item.is_scalar() ? item.text() : item["id"] ? item["id"].text() : item["name"].text());
+  if (item.is_scalar()) return std::string(item.text());
+  return std::string((item["id"] ? item["id"] : item["name"]).text());
 }
 
 bool leads(std::string_view path, std::string_view step) {
@@ -93,6 +94,7 @@ class Setting {
                                   : suggest(step, labels)));
     }
     for (const int i : chosen) items[i] = apply(items[i], items[i] ? key : "", after(path, step));
+    // An item that is set to nothing is removed.
     std::erase_if(items, [&](Node item) { return !item && &item.cell() == &value_.cell(); });
     return documents_.list(items, list);
   }
@@ -130,7 +132,8 @@ Node apply_change(Node root, const Change& change, Reading& reading) {
     const std::size_t close = path.find_first_not_of("0123456789", open + 1);
     if (close == open + 1 || close == std::string::npos || path[close] != ']' || path.find(".overrides.") < open)
       continue;
-    path.erase(close, 1)[open] = '.';
+    path.erase(close, 1);
+    path[open] = '.';
   }
   return Setting(change.value, reading).apply(root, "", path);
 }

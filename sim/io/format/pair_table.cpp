@@ -6,7 +6,7 @@
 
 #include "io/limits.hpp"
 #include "io/text/keys.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "model/ids.hpp"
 
 namespace mscsim {
@@ -55,7 +55,7 @@ PairTable::PairTable(std::string text, const std::string& path, const std::strin
       read_square(table, mark);
     } else {
       int values = column.empty() ? table.find_any_column(usual_columns) : table.column(column);
-      if (values == none && table.columns() == 3) values = 3 - from - to;
+      if (values == none && table.columns() == 3) values = (0 + 1 + 2) - from - to;  // The one left.
       if (values == none)
         throw InputError(
             file,
@@ -127,7 +127,7 @@ void PairTable::add(std::string_view from, std::string_view to, double value, co
     if (trim(name).empty() || std::ranges::any_of(name, [](unsigned char c) { return c < ' '; }))
       throw InputError(where, "a region's name is missing or broken here; give it, on one line");
   }
-  values_[region_name(to)];
+  values_.try_emplace(region_name(to));  // A region counts even if nothing was measured from it.
   Sum& sum = values_[region_name(from)][region_name(to)];
   sum = {sum.total + value, sum.count + 1};
   limits::sites.check(values_.size(), where);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "io/format/matrix_format.hpp"
 #include "io/limits.hpp"
@@ -12,35 +13,12 @@
 namespace mscsim {
 namespace {
 
-bool is_xml(Node path) { return lower_case(path.text()).ends_with(".xml"); }
-
-/// What tells an item of a platform's lists from the others: its name, or its sites in order.
-std::string identity_of(Node item) {
-  if (item["between"]) return to_json(item["between"]);
-  return std::string(item.is_scalar() ? item.text() : item["name"].text());
-}
-
-/// `changes` laid over `base`: maps key by key, and sites and links one by one.
-Node overlay(Node base, Node changes, std::string_view key, Documents& documents) {
-  if (base.is_map() && changes.is_map()) {
-    for (int entry = 0; entry < changes.entries(); ++entry) {
-      const Node name = changes.key(entry);
-      base = documents.with(base, name, overlay(base[name.text()], changes.value(entry), name.text(), documents));
-    }
-    return base;
-  }
-  if (!base.is_list() || !changes.is_list() || (key != "sites" && key != "links")) return changes;
-  std::vector<Node> items(base.children().begin(), base.children().end());
-  std::map<std::string, std::size_t> unchanged;
-  for (std::size_t i = 0; i < items.size(); ++i) unchanged.emplace(identity_of(items[i]), i);
-  for (const Node change : changes.children()) {
-    if (const auto same = unchanged.extract(identity_of(change))) {
-      items[same.mapped()] = overlay(items[same.mapped()], change, "", documents);
-    } else {
-      items.push_back(change);
-    }
-  }
-  return documents.list(items, changes);
+/// The same link, named from its other end.
+WanLink reversed(WanLink link) {
+  std::swap(link.a, link.b);
+  std::swap(link.egress_price, link.egress_price_back);
+  link.bandwidth_back = std::exchange(link.bandwidth, link.bandwidth_back.value_or(link.bandwidth));
+  return link;
 }
 
 class PlatformBuilder {
@@ -60,8 +38,11 @@ class PlatformBuilder {
     read_links();
     if (parts_.regions && !parts_.matrix) keep_regions();
     check_sites();
-    if (!parts_.file) platform_.topology = shortest_routes(platform_);
-    if (parts_.file) price_routes();
+    if (parts_.file) {
+      price_routes();
+    } else {
+      platform_.topology = shortest_routes(platform_);
+    }
     return std::move(platform_);
   }
 
@@ -205,10 +186,7 @@ class PlatformBuilder {
                         "order to change another file's",
                         link.where.prefix("these sites have one")));
       }
-      if (link.a != given.a)
-        link = {link.b,           link.a,         link.bandwidth_back.value_or(link.bandwidth),
-                link.latency,     link.bandwidth, link.egress_price_back,
-                link.egress_price};
+      if (link.a != given.a) link = reversed(link);
       if (item["bandwidth"]) link.bandwidth_back.reset();
       read_keys(item, "link", [&](Keys& keys) { declare_link(keys, link); });
       link.where = item.where();
@@ -261,19 +239,6 @@ int find_link(const Platform& platform, int a, int b) {
   const auto found = std::ranges::find_if(
       platform.links, [&](const WanLink& link) { return std::minmax(link.a, link.b) == std::minmax(a, b); });
   return found == platform.links.end() ? none : static_cast<int>(found - platform.links.begin());
-}
-
-Node follow_platform(Node value, Reading& reading) {
-  Documents& documents = reading.documents;
-  if (is_xml(value)) return documents.with({}, documents.scalar("file", value), value);
-  Node platform = reading.follow(value);
-  for (int depth = 0; platform["file"].is_scalar() && !is_xml(platform["file"]); ++depth) {
-    if (depth == limits::nesting.most)
-      platform["file"].fail("platform files include one another in a circle; remove a 'file'");
-    const Node base = reading.follow(platform["file"]);
-    platform = documents.with(overlay(base, platform, "", documents), documents.scalar("file", value), base["file"]);
-  }
-  return platform;
 }
 
 Platform read_platform(Node value, Reading& reading) {

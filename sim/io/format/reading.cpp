@@ -7,7 +7,7 @@
 
 #include "io/limits.hpp"
 #include "io/text/keys.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 

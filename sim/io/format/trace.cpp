@@ -5,7 +5,7 @@
 
 #include "io/format/rate_format.hpp"
 #include "io/limits.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -29,7 +29,8 @@ TraceColumns choose_columns(const CsvTable& table, const TraceOptions& options) 
   const Location file{table.where(0).file};
   if (others.size() < 2)
     throw InputError(file, "a trace needs a column of times and a column of values; separate them by commas");
-  if (!options.value_column.empty()) std::erase(others, chosen.value = table.column(options.value_column));
+  if (!options.value_column.empty()) chosen.value = table.column(options.value_column);
+  std::erase(others, chosen.value);
   if (!options.time_column.empty()) {
     chosen.time = table.column(options.time_column);
   } else if (table.find_column("date") != none && table.find_column("time") != none) {
@@ -41,11 +42,11 @@ TraceColumns choose_columns(const CsvTable& table, const TraceOptions& options) 
     if (chosen.time == none) chosen.time = others[0];
   }
   std::erase_if(others, [&](int column) { return column == chosen.time || column == chosen.clock; });
-  if (chosen.value == none)
-    chosen.value = others.size() == 1
-                       ? others[0]
-                       : table.find_any_column(
-                             {"value", options.values == TraceValues::counts ? "count" : "rate", "count", "rate"});
+  if (chosen.value == none && others.size() == 1) chosen.value = others[0];
+  if (chosen.value == none) {
+    const std::string fitting = options.values == TraceValues::counts ? "count" : "rate";
+    chosen.value = table.find_any_column({"value", fitting, "count", "rate"});
+  }
   if (chosen.value != none) return chosen;
   throw InputError(
       file,
@@ -123,7 +124,8 @@ std::vector<RateStep> trace_steps(const CsvTable& table, const TraceOptions& opt
     }
     step_to(times[row], rate);
     if (covered < span && options.gaps == TraceGaps::zero) step_to(times[row] + covered, 0);
-    if (counts && covered > 1.5 * usual) stretched.push_back(row);
+    constexpr double clearly_longer = 1.5;
+    if (counts && covered > clearly_longer * usual) stretched.push_back(row);
   }
   if (missing.size() == rows.size()) throw InputError(file, "no row has a value; check 'value_column'");
   if (!missing.empty() && options.gaps == TraceGaps::hold) {

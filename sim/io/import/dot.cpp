@@ -8,7 +8,7 @@
 #include "io/import/dot_scan.hpp"
 #include "io/import/foreign_job.hpp"
 #include "io/limits.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -31,7 +31,10 @@ void reset_lexer(std::string_view text) {
 DotGraph parse_dot(const std::string& text, const std::string& path) {
   static std::string complaints;
   complaints.clear();
-  const auto previous = agseterrf([](char* message) { return complaints.append(message), 0; });
+  const auto previous = agseterrf([](char* message) {
+    complaints += message;
+    return 0;
+  });
   agreadline(1);
   DotGraph graph(agmemread(text.c_str()), agclose);
   const std::string said = complaints;
@@ -105,23 +108,30 @@ class DotReader {
   /// cgraph leaves a doubled backslash doubled.
   static std::string unescaped(std::string_view text) {
     std::string plain;
-    for (std::size_t i = 0; i < text.size(); ++i) plain += text[i += text.substr(i).starts_with("\\\\") ? 1 : 0];
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      if (text.substr(i).starts_with("\\\\")) ++i;
+      plain += text[i];
+    }
     return plain;
   }
 
-  int read_node(Agnode_t* node) {
+  [[nodiscard]] std::string id_of(Agnode_t* node) const {
+    const std::string_view name = agnameof(node);
+    if (exported_) return unescaped(attribute(node, "id").empty() ? name : attribute(node, "id"));
     const std::string_view label = attribute(node, "label");
-    const std::string_view name = agnameof(node);  // cgraph renumbers names that start with %.
-    const int position = job_.add(exported_ ? unescaped(attribute(node, "id").empty() ? name : attribute(node, "id"))
-                                  : name.starts_with('%') && !label.empty() && label != "\\N" ? label
-                                                                                              : name);
+    const bool renumbered = name.starts_with('%');  // By cgraph, so that the name says nothing.
+    return std::string(renumbered && !label.empty() && label != "\\N" ? label : name);
+  }
+
+  int read_node(Agnode_t* node) {
+    const int position = job_.add(id_of(node));
     ForeignJob::Step& step = job_.steps[position];
     OperatorDraft& draft = step.draft;
     const Node given =
         attributes(node,
                    {"function", "cost", "cost_exponent", "selectivity", "record_size", "load", "state", "memory",
                     "retention", "site", "engine", "parallelism", "max_replicas", "arrivals", "service", "share"},
-                   {"rate", "params"}, "node " + in_quotes(name));
+                   {"rate", "params"}, "node " + in_quotes(agnameof(node)));
     draft.op.share = exported_ || given["function"];
     read_keys(given, "node", [&](Keys& keys) { declare_operator_properties(keys, draft); });
     if (exported_) draft.op.group = unescaped(attribute(node, "group"));  // Elsewhere it is a hint for the layout.
@@ -138,9 +148,9 @@ class DotReader {
   void read_edge(Agedge_t* edge, EdgeDraft& draft) {
     const std::string what = "edge from " + in_quotes(draft.from);
     Node given = attributes(edge, {"record_size", "buffered"}, {"keys"}, what);
-    for (const char* end : {"from", "to"})
-      given = reading_.documents.with(given, reading_.documents.scalar(end, given),
-                                      reading_.documents.scalar(end[0] == 'f' ? draft.from : draft.to, given));
+    Documents& documents = reading_.documents;
+    for (const auto& [key, id] : {std::pair{"from", draft.from}, {"to", draft.to}})
+      given = documents.with(given, documents.scalar(key, given), documents.scalar(id, given));
     read_keys(given, "edge", [&](Keys& keys) { declare_edge(keys, draft); });
     if (const Node weight = is_static_ ? attributes(edge, {"weight"}, {}, what)["weight"] : Node()) {
       draft.weight = draft.weight.value_or(0) + range::bytes.read(weight, "weight");

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "io/limits.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -39,10 +39,13 @@ std::vector<std::string_view> dot_tokens(std::string_view text, const Location& 
     end = at + (text.substr(at, 2) == "->" || text.substr(at, 2) == "--" ? 2 : 1);
     while ((is_letter(c) || (c == '-' && end == at + 1)) && end < text.size() && is_letter(text[end])) ++end;
     std::string_view token = text.substr(at, end - at);
-    if (c == '"') token = text.substr(at + 1, std::min(text.size(), text.find('"', at + 1)) - at - 1);
-    tokens.push_back(token == "--"                                        ? "->"
-                     : c == '"' && !std::ranges::all_of(token, is_letter) ? text.substr(at, token.size() + 1)
-                                                                          : token);
+    if (token == "--") token = "->";
+    if (c == '"') {
+      token = text.substr(at + 1, std::min(text.size(), text.find('"', at + 1)) - at - 1);
+      // Its opening quote stays if it could be taken for an arrow or punctuation.
+      if (!std::ranges::all_of(token, is_letter)) token = text.substr(at, token.size() + 1);
+    }
+    tokens.push_back(token);
     limits::plan_words.check(tokens.size(), where);
     return true;
   });

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "io/import/foreign_job.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "model/random.hpp"
 
 namespace mscsim {
 namespace {
+
+constexpr int flink_parallelism_limit = 32768;
 
 using StepsById = std::map<std::string_view, int>;
 
@@ -42,6 +44,13 @@ std::string chain_name(std::string_view description) {
   return fmt::format("{}", fmt::join(names, " -> "));
 }
 
+/// Each kind of plan, and each version of Flink, has it under a key of its own.
+Node description_of(Node node, Node vertex) {
+  if (vertex["name"]) return vertex["name"];
+  if (node["pact"] && node["type"] && node["type"].text() != "pact") return node["type"];
+  return node["description"] ? node["description"] : node["contents"];
+}
+
 void identify(Node node, int step, StepsById& steps) {
   if (!node["id"].is_scalar())
     node.fail("this node of the Flink plan has no id; save the plan again, as Flink prints it");
@@ -70,16 +79,13 @@ ForeignJob from_plan(Node plan, Node details, const std::string& path, StepsById
   std::ranges::stable_sort(nodes, {}, place);
   for (const Node node : nodes) {
     const Node vertex = vertices[node["id"].text()];
-    const Node name = vertex["name"]                                                  ? vertex["name"]
-                      : node["pact"] && node["type"] && node["type"].text() != "pact" ? node["type"]
-                      : node["description"]                                           ? node["description"]
-                                                                                      : node["contents"];
-    const int step = job.add(chain_name(name.text()));
+    const int step = job.add(chain_name(description_of(node, vertex).text()));
     identify(node, step, steps);
     job.set_parallelism(step, vertex["parallelism"] ? vertex["parallelism"] : node["parallelism"]);
     Operator& op = job.steps[step].draft.op;
     const double most = parse_number(vertex["maxParallelism"].text()).value_or(0);
-    if (most >= std::max(1, op.parallelism) && most <= 1 << 15) op.max_replicas = static_cast<int>(most);
+    if (most >= std::max(1, op.parallelism) && most <= flink_parallelism_limit)
+      op.max_replicas = static_cast<int>(most);
     if (node["step_function"]) job.note("the steps inside iteration " + in_quotes(op.id) + " count as one operator");
   }
   for (const Node node : nodes) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "io/import/foreign_job.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -13,6 +13,9 @@ constexpr double enough_records = 100;
 constexpr double enough_records_for_cost = 1000;
 constexpr double enough_busy_ms = 100;
 constexpr double backpressured_share = 0.1;
+/// Ratios between counters that staggered starts and records in flight do not explain.
+constexpr double clearly_more = 1.1;
+constexpr double clearly_less = 0.9;
 
 /// A vertex's counters, summed over its subtasks since it started. NaN where Flink does not know.
 struct VertexCounters {
@@ -113,8 +116,9 @@ class MetricsReader {
     }
     // Over the whole job, since a bounded source may have finished long before the others.
     double seconds = counters.seconds;
-    for (const VertexCounters& other : counters_)
-      seconds = other.seconds > 1.1 * counters.seconds ? std::max(seconds, other.seconds) : seconds;
+    for (const VertexCounters& other : counters_) {
+      if (other.seconds > clearly_more * counters.seconds) seconds = std::max(seconds, other.seconds);
+    }
     job_.steps[step].draft.op.rate = RateSchedule(rounded(records / seconds));
     job_.steps[step].known.emplace("rate");
   }
@@ -147,7 +151,7 @@ class MetricsReader {
       forks = forks || job_.steps[producer].outputs.size() > 1;
     }
     const double share = counters.read / produced;
-    const bool uneven = produced >= enough_records && (share > 1.1 || (forks && share < 0.9));
+    const bool uneven = produced >= enough_records && (share > clearly_more || (forks && share < clearly_less));
     if (!uneven) return counters.read;
     job_.note(
         fmt::format("{} read {:.3g} times what its inputs wrote, so its cost and selectivity are for a record written",

@@ -5,7 +5,7 @@
 
 #include "io/import/foreign_job.hpp"
 #include "io/limits.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -70,7 +70,7 @@ class TopologyReader {
       scope_ = name.empty() || name.ends_with("Topologies") ? "" : std::string(name) + "/";
     }
     const std::size_t arrow = std::min(text.rfind("--> "), text.rfind("<-- "));
-    if (arrow == text.npos) current_ = text.empty() ? current_ : none;
+    if (arrow == text.npos && !text.empty()) current_ = none;
     if (current_ == none || arrow == text.npos) return;
     for (const std::string_view other : split_trimmed(text.substr(arrow + 4), ',')) {
       if (other != "none") arrows_.push_back({current_, scope_ + std::string(other), text[arrow] == '-', line});
@@ -137,7 +137,8 @@ class TopologyReader {
     // A cycle is cut at the link that comes last, so the likeliest way back goes there.
     std::ranges::stable_sort(links, {}, [&](const auto& link) {
       const std::string topic = lower_case(nodes_[link.first].uses[0]);
-      return is_internal(topic) ? 0 : topic.find("retry") == std::string::npos ? 1 : 2;
+      if (is_internal(topic)) return 0;
+      return topic.find("retry") == std::string::npos ? 1 : 2;
     });
     for (const int cut : job_.connect_acyclic(links, true)) {
       job_.note(fmt::format("topic {} closes a cycle, which is cut there: what {} writes does not come back to {}",

@@ -10,11 +10,13 @@
 namespace mscsim {
 
 void append_number(std::string& out, double value) {
+  constexpr int significant_digits = 12;
   std::array<char, 32> digits{};
   const bool whole = std::abs(value) < 1e12 && value == std::floor(value);
-  const auto written = whole ? std::to_chars(digits.begin(), digits.end(), static_cast<long long>(value))
-                             : std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 12);
-  out.append(digits.data(), written.ptr);
+  const auto written =
+      whole ? std::to_chars(digits.begin(), digits.end(), static_cast<long long>(value))
+            : std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, significant_digits);
+  out.append(digits.data(), written.ptr - digits.data());
 }
 
 void append_csv_text(std::string& out, std::string_view text) {
@@ -31,10 +33,15 @@ void append_csv_text(std::string& out, std::string_view text) {
 }
 
 void append_json_text(std::string& out, std::string_view text) {
+  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
   out += '"';
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    static_cast<unsigned char>(c) < 0x20 ? out += fmt::format("\\u{:04x}", static_cast<int>(c)) : out += c;
+  while (true) {
+    const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+    out += text.substr(0, plain);
+    if (plain == text.size()) break;
+    const char c = text[plain];
+    out += c == '"' || c == '\\' ? std::string{'\\', c} : fmt::format("\\u{:04x}", static_cast<int>(c));
+    text.remove_prefix(plain + 1);
   }
   out += '"';
 }

@@ -88,10 +88,19 @@ ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder* fol
   if (experiment.output.operators) open(Series::op, "operator");
 }
 
+const std::string& ResultWriter::spelled(double time) {
+  if (time != last_time_) {
+    last_time_ = time;
+    last_time_text_.clear();
+    append_number(last_time_text_, time);
+  }
+  return last_time_text_;
+}
+
 void ResultWriter::sample(Series series, double time, std::string_view subject, std::string_view metric, double value) {
   File* file = series_[static_cast<int>(series)].get();
   if (file == nullptr) return;
-  append_number(file->line(), time);
+  file->line() += spelled(time);
   append_cell(file->line(), subject);
   file->line().append(1, ',').append(metric);
   append_cell(file->line(), value);
@@ -100,13 +109,14 @@ void ResultWriter::sample(Series series, double time, std::string_view subject, 
 
 void ResultWriter::log(const LogEntry& entry) {
   std::string& line = decisions_.line();
-  append_number(line, entry.time);
+  line += spelled(entry.time);
   for (const std::string* text : {&entry.kind, &entry.application, &entry.op, &entry.trigger, &entry.detail}) {
     append_cell(line, *text);
   }
   for (const auto& value : {entry.cost_current, entry.cost_new, entry.cost_migration, entry.estimated_pause_s,
                             entry.pause_s, entry.estimated_bytes, entry.bytes}) {
-    value ? append_cell(line, *value) : append_cell(line, "");
+    line += ',';
+    if (value) append_number(line, *value);
   }
   decisions_.end_line();
   if (entry.kind == "warning" && on_warning) on_warning(entry.detail);
@@ -114,7 +124,7 @@ void ResultWriter::log(const LogEntry& entry) {
 
 void ResultWriter::deployed(const OperatorRecord& record) {
   std::string& line = deployments_.line();
-  append_number(line += "{\"time_s\":", record.time);
+  line.append("{\"time_s\":").append(spelled(record.time));
   append_number(line += ",\"id\":", number(record.id));
   append_json_text(line += ",\"name\":", record.name);
   append_json_text(line += ",\"function\":", record.function);
@@ -137,7 +147,7 @@ void ResultWriter::deployed(const OperatorRecord& record) {
 
 void ResultWriter::predicted(const Prediction& prediction) {
   std::string& line = predictions_.line();
-  append_number(line, prediction.time);
+  line += spelled(prediction.time);
   append_cell(line, prediction.application);
   append_cell(line, dimension_names[static_cast<int>(prediction.dimension)]);
   append_cell(line, prediction.predicted);

@@ -6,7 +6,6 @@
 #include <array>
 #include <cctype>
 #include <map>
-#include <span>
 
 #include "io/limits.hpp"
 #include "io/text/quantity.hpp"
@@ -49,6 +48,11 @@ bool looks_numeric(std::string_view cell) {
   // The bytes beyond ASCII are those of the spaces and the apostrophe that group digits.
   return cell.find_first_of("0123456789") != cell.npos &&
          cell.find_first_not_of("0123456789+-.,eE '\xC2\xA0\xE2\x80\xAF\x99") == cell.npos;
+}
+
+bool is_mostly_digits(std::string_view cell) {
+  const auto digits = std::ranges::count_if(cell, [](unsigned char c) { return std::isdigit(c) != 0; });
+  return cell.size() >= 4 && 2 * digits > std::ssize(cell);
 }
 
 /// The number, if the cell spells one with this decimal mark and nothing but groups of three before it.
@@ -124,52 +128,61 @@ void CsvTable::split(std::size_t start) {
   }
 }
 
-/// Data starts at the first row that has a number and about the usual width. Its header is the widest row above.
-void CsvTable::find_header() {
-  const auto cells_of = [&](const Row& row) { return std::span(cells_).subspan(row.first, row.size); };
-  const auto has_number = [&](const Row& row) { return std::ranges::any_of(cells_of(row), looks_numeric); };
+std::span<const std::string_view> CsvTable::cells_of(const Row& row) const {
+  return std::span(cells_).subspan(row.first, row.size);
+}
+
+bool CsvTable::has_number(const Row& row) const { return std::ranges::any_of(cells_of(row), looks_numeric); }
+
+int CsvTable::usual_width() const {
   std::map<int, int> rows_of_width;
-  for (int row = 0; row < std::min(rows(), sampled_rows); ++row)
-    rows_of_width[rows_[row].size] += has_number(rows_[row]) ? 1 : 0;
-  int usual = 0;
-  for (int most = 1; const auto& [width, count] : rows_of_width) {
-    if (count >= most) std::tie(usual, most) = std::pair(width, count);
+  for (int row = 0; row < std::min(rows(), sampled_rows); ++row) {
+    if (has_number(rows_[row])) ++rows_of_width[rows_[row].size];
   }
-  if (usual == 0) throw InputError({file_}, "the table has no row of numbers; check that it is the right file");
-  auto data =
-      std::ranges::find_if(rows_, [&](const Row& row) { return has_number(row) && row.size >= std::min(usual, 2); });
-  const auto is_header = [&](const Row& row) {
+  if (rows_of_width.empty())
+    throw InputError({file_}, "the table has no row of numbers; check that it is the right file");
+  const auto commonest = std::ranges::max_element(
+      rows_of_width, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); });
+  return commonest->first;
+}
+
+int CsvTable::header_row(int first_data, int width) const {
+  int top = none;
+  for (int row = 0; row < first_data; ++row) {
+    const int widest = top == none ? std::min(width, 2) : rows_[top].size;
     // A row such as "2024-01-01 00:00,null" is data that has no number yet.
-    return std::ranges::none_of(cells_of(row), [](std::string_view cell) {
-      return cell.size() >= 4 &&
-             std::ranges::count_if(cell, [](unsigned char c) { return std::isdigit(c) != 0; }) * 2 > std::ssize(cell);
-    });
-  };
-  auto top = rows_.end();
-  for (auto row = rows_.begin(); row != data; ++row) {
-    if (row->size >= (top == rows_.end() ? std::min(usual, 2) : top->size) && is_header(*row)) top = row;
+    if (rows_[row].size >= widest && std::ranges::none_of(cells_of(rows_[row]), is_mostly_digits)) top = row;
   }
   // Rows such as "Year,2024" may stand above the header too.
-  const auto is_labelled = [&](const Row& row) {
-    return std::isalpha(cells_[row.first].empty() ? 'a' : cells_[row.first][0] & 0xFF) != 0;
-  };
-  for (auto row = data; (top == rows_.end() || top->size < usual) && row != rows_.end() && is_labelled(*row); ++row) {
-    if (row->size >= usual && !has_number(*row) && std::ranges::none_of(cells_of(*row).subspan(1), is_gap)) top = row;
+  for (int row = first_data; row < rows() && (top == none || rows_[top].size < width); ++row) {
+    const auto cells = cells_of(rows_[row]);
+    if (!cells[0].empty() && std::isalpha(cells[0][0] & 0xFF) == 0) break;
+    if (rows_[row].size >= width && !has_number(rows_[row]) && std::ranges::none_of(cells.subspan(1), is_gap))
+      top = row;
   }
-  if (top != rows_.end()) {
-    data = top + 1;
-    // A row of units, which has blanks or repeats, may stand under the names.
-    const auto is_units = [&](const Row& row) {
-      return is_gap(cells_of(row)[0]) || cells_of(row).back() == cells_of(row)[row.size / 2 - 1];
-    };
-    if (top != rows_.begin() && top->size > 2 && (top - 1)->size >= top->size && is_units(*top)) --top;
-    header_.assign(cells_of(*top).begin(), cells_of(*top).end());
+  return top;
+}
+
+bool CsvTable::holds_units(int row) const {
+  const auto cells = cells_of(rows_[row]);
+  if (row == 0 || cells.size() <= 2 || rows_[row - 1].size < rows_[row].size) return false;
+  return is_gap(cells[0]) || cells.back() == cells[cells.size() / 2 - 1];
+}
+
+void CsvTable::find_header() {
+  const int width = usual_width();
+  const auto is_data = [&](const Row& row) { return has_number(row) && row.size >= std::min(width, 2); };
+  int first_data = static_cast<int>(std::ranges::find_if(rows_, is_data) - rows_.begin());
+  if (const int top = header_row(first_data, width); top != none) {
+    const auto names = cells_of(rows_[holds_units(top) ? top - 1 : top]);
+    header_.assign(names.begin(), names.end());
+    first_data = top + 1;
   }
-  rows_.erase(rows_.begin(), data);
+  rows_.erase(rows_.begin(), rows_.begin() + first_data);
   std::erase_if(rows_, [&](const Row& row) { return std::ranges::equal(cells_of(row), header_); });
   if (rows_.empty())
     throw InputError({file_}, "the table has no row of numbers under its header; check that it is complete");
-  columns_ = header_.empty() ? usual : count_of(header_);
+  columns_ = header_.empty() ? width : count_of(header_);
   for (const Row& row : rows_) {
     if (row.size <= columns_) continue;
     throw InputError({file_, row.line},

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,7 +53,16 @@ class CsvTable {
     int line = 0;
   };
   void split(std::size_t start);
+  /// Data starts at the first row that has a number and about the usual width. This drops the rows above it.
   void find_header();
+  [[nodiscard]] std::span<const std::string_view> cells_of(const Row& row) const;
+  [[nodiscard]] bool has_number(const Row& row) const;
+  /// The commonest among the first rows that have a number.
+  [[nodiscard]] int usual_width() const;
+  /// The widest row of words above the data, or `none`.
+  [[nodiscard]] int header_row(int first_data, int width) const;
+  /// Whether a row, by its blanks or repeats, gives the units of the names above it.
+  [[nodiscard]] bool holds_units(int row) const;
 
   std::unique_ptr<std::string> text_;  ///< On the heap, so that the cells survive a move.
   std::shared_ptr<const std::string> file_;

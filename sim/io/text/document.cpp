@@ -46,7 +46,9 @@ std::string Node::path() const {
 }
 
 std::string Node::describe() const {
-  return is_list() ? "a list" : is_map() ? "a map" : is_scalar() ? in_quotes(text()) : "nothing";
+  if (is_list()) return "a list";
+  if (is_map()) return "a map";
+  return is_scalar() ? in_quotes(text()) : "nothing";
 }
 
 void Node::fail(std::string_view message) const { throw InputError(where(), message); }
@@ -68,8 +70,8 @@ void check_map_keys(std::span<const Node> keys_and_values) {
 }
 
 Node Documents::load(const std::string& path) {
-  const auto known = files_.find(path);
-  return known != files_.end() ? known->second : files_[path] = parse(read_text_file(path), path);
+  if (const auto known = files_.find(path); known != files_.end()) return known->second;
+  return files_.emplace(path, parse(read_text_file(path), path)).first->second;
 }
 
 Node Documents::parse(std::string_view text, const std::string& path) {

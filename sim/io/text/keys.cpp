@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "io/limits.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -85,9 +85,9 @@ class KeyReader final : public Keys {
 double Range::read(Node node, std::string_view key) const {
   const double value = read_quantity(node, unit, key);
   if (value < least) {
-    const std::string bound = least == 0                    ? "0 or more"
-                              : least == tiny && value <= 0 ? "above 0"
-                                                            : fmt::format("at least {}", least);
+    std::string bound = fmt::format("at least {}", least);
+    if (least == 0) bound = "0 or more";
+    if (least == tiny && value <= 0) bound = "above 0";
     node.fail(fmt::format("'{}' must be {}, not {}", key, bound, node.describe()));
   }
   if (value > most) node.fail(fmt::format("'{}' must be at most {:g}, not {}", key, most, node.describe()));

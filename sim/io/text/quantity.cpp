@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "model/numeric.hpp"
 
 namespace mscsim {

@@ -5,8 +5,9 @@
 #include <cctype>
 #include <chrono>
 
+#include "io/text/keys.hpp"
 #include "io/text/quantity.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "model/ids.hpp"
 #include "model/numeric.hpp"
 
@@ -137,7 +138,7 @@ std::optional<int> days_of(const Stamp& stamp, DateOrder order) {
   } else if (!stamp.year_first) {
     date = order == DateOrder::month_first ? std::array{third, first, second} : std::array{third, second, first};
   }
-  if (date[0] < 100) date[0] += date[0] < 69 ? 2000 : 1900;
+  if (date[0] < 100) date[0] += date[0] < 69 ? 2000 : 1900;  // As POSIX reads a year of two digits.
   const auto civil = std::chrono::year(date[0]) / date[1] / date[2];
   if (date[1] > 12 || date[2] > 31 || !civil.ok()) return std::nullopt;
   return static_cast<int>(std::chrono::sys_days(civil).time_since_epoch().count());
@@ -208,7 +209,18 @@ TimeUnit detect_unit(const CsvTable& table, int column, double earliest) {
   for (int unit = 0; unit < count_of(words); ++unit) {
     if (words[unit].find(" " + word + " ") != std::string_view::npos) return static_cast<TimeUnit>(unit + 1);
   }
-  return earliest > 1e17 ? TimeUnit::ns : earliest > 1e14 ? TimeUnit::us : earliest > 1e11 ? TimeUnit::ms : TimeUnit::s;
+  // 1e11 is the year 5138 in seconds, and 1973 in milliseconds.
+  if (earliest > 1e17) return TimeUnit::ns;
+  if (earliest > 1e14) return TimeUnit::us;
+  return earliest > 1e11 ? TimeUnit::ms : TimeUnit::s;
+}
+
+/// Whether a number spells a date, as 20240331 does.
+bool is_packed_date(double number) {
+  if (!(number > 0 && number < 1e8)) return false;
+  const int digits = static_cast<int>(number);
+  const Stamp stamp{.date = {digits / 10000, digits / 100 % 100, digits % 100}, .fields = 3, .year_first = true};
+  return days_of(stamp, DateOrder::detect).has_value();
 }
 
 std::vector<double> numeric_times(const CsvTable& table, int column, const TimeFormat& format) {
@@ -220,15 +232,13 @@ std::vector<double> numeric_times(const CsvTable& table, int column, const TimeF
   }
   const auto [earliest, latest] = std::ranges::minmax(times);
   if (format.unit == TimeUnit::detect) {
-    // Spreadsheets count days from 1900, and some exports run the digits of a date together.
+    // Spreadsheets count days from 1900 (these are 1982 to 2064), and some exports run the digits of a date together.
     const bool serial =
         earliest > 30000 && latest < 60000 && std::ranges::any_of(times, [](double t) { return t != std::floor(t); });
     const auto packed = [&](double scale) {
       return times.front() >= 19900101 * scale && times.front() <= 20991231 * scale;
     };
-    if (packed(1) && std::ranges::all_of(times, [](double t) {
-          return t < 1e8 && t > 0 && days_of({{int(t) / 10000, int(t) / 100 % 100, int(t) % 100}, 3, 0, true}, {});
-        })) {
+    if (packed(1) && std::ranges::all_of(times, is_packed_date)) {
       return calendar_times(table, column, none, format.dates);
     }
     if (serial || packed(1e4) || packed(1e6)) {
@@ -257,20 +267,24 @@ std::vector<double> duration_times(const CsvTable& table, int column) {
   return times;
 }
 
+/// The first row tells how they are written.
+std::vector<double> times_as_written(const CsvTable& table, int column, int clock_column, const TimeFormat& format) {
+  const std::string_view first = table.cell(0, column);
+  const bool dated = clock_column != none || (StampScanner(first).scan() && !parse_number(first));
+  if (dated) return calendar_times(table, column, clock_column, format.dates);
+  const bool with_unit = !first.empty() && std::isalpha(first.back() & 0xFF) != 0;
+  return with_unit ? duration_times(table, column) : numeric_times(table, column, format);
+}
+
 }  // namespace
 
 std::vector<double> read_times(const CsvTable& table, int column, int clock_column, const TimeFormat& format) {
   if (table.rows() == 0) return {};
-  const std::string_view first = table.cell(0, column);
-  const bool dated = clock_column != none || (StampScanner(first).scan() && !parse_number(first));
-  const bool with_unit = !first.empty() && std::isalpha(first.back() & 0xFF) != 0;
-  auto times = dated       ? calendar_times(table, column, clock_column, format.dates)
-               : with_unit ? duration_times(table, column)
-                           : numeric_times(table, column, format);
+  auto times = times_as_written(table, column, clock_column, format);
   const double earliest = std::ranges::min(times);
   for (int row = 0; row < table.rows(); ++row) {
     times[row] -= earliest;
-    if (!(times[row] < 1e10)) refuse_time(table, row, column);
+    if (!(times[row] < range::seconds.most)) refuse_time(table, row, column);
   }
   return times;
 }

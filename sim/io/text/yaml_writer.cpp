@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -20,6 +21,9 @@ void append_indented(std::string& yaml, std::string_view text) {
 }  // namespace
 
 std::string yaml_number(double value) {
+  // Most numbers are whole, and those are spelled the same way far more quickly.
+  const bool whole = !std::signbit(value) && value < 1e15 && value == std::floor(value);
+  if (whole) return std::to_string(static_cast<std::int64_t>(value));
   std::string text = fmt::to_string(value);
   // YAML 1.1 readers take 1e-05 for text.
   if (const std::size_t e = text.find('e'); e != std::string::npos && text.find('.') == std::string::npos)
@@ -68,7 +72,8 @@ void KeyWriter::section(Text key, Text /*help*/, const std::function<void(Keys&)
 }
 
 void KeyWriter::add(Text key, std::string yaml) {
-  entries_.reserve(16);
+  constexpr std::size_t usual_entries = 16;
+  entries_.reserve(usual_entries);
   entries_.emplace_back(key, std::move(yaml));
 }
 
@@ -78,12 +83,15 @@ void KeyWriter::remove(Text key) {
 
 void KeyWriter::omit(const KeyWriter& defaults, const Names& kept) {
   std::erase_if(entries_, [&](const auto& entry) {
-    return std::ranges::count(defaults.entries_, entry) > 0 && std::ranges::count(kept, entry.first) == 0;
+    return std::ranges::find(defaults.entries_, entry) != defaults.entries_.end() &&
+           std::ranges::count(kept, entry.first) == 0;
   });
 }
 
 std::string KeyWriter::flow() const {
+  constexpr std::size_t usual_line = 128;
   std::string yaml = "{";
+  yaml.reserve(usual_line);
   for (const auto& [key, value] : entries_)
     yaml.append(yaml.size() > 1 ? ", " : "").append(key).append(": ").append(value);
   return yaml += '}';

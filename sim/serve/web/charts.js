@@ -88,15 +88,20 @@ class TimeChart {
     const grid = new Grid(from, to, to > from ? TimeChart.intervals : 0);
     const lines = this.lines(run, grid, focus === null ? run.submitted() : [run.applications.get(focus)]);
     const pile = grid.filled(0);
+    const heightOf = (own, interval, stacked) => {
+      if (!stacked) return this.logarithmic && !(own > 0) ? NaN : own;
+      pile[interval] += own;
+      return pile[interval];
+    };
+    const restsOn = index => lines[index - 1]?.stacked ? '-1' : 'origin';
     this.chart.data.datasets = lines.map(({label, values, colour, stacked, dashed}, index) => ({
       label,
       borderColor: colour,
       backgroundColor: stacked ? Chart.helpers.color(colour).alpha(0.4).rgbString() : colour,
-      fill: stacked ? lines[index - 1]?.stacked ? '-1' : 'origin' : false,
+      fill: stacked ? restsOn(index) : false,
       borderDash: dashed ? [4, 3] : [],
       borderWidth: stacked || dashed ? 1.1 : 1.6,
-      data: Array.from(values, (own, interval) =>
-        ({x: from + (interval + 0.5) * grid.step, y: stacked ? pile[interval] += own : this.logarithmic && !(own > 0) ? NaN : own, own})),
+      data: Array.from(values, (own, interval) => ({x: from + (interval + 0.5) * grid.step, y: heightOf(own, interval, stacked), own})),
     }));
     const {x, y} = this.chart.options.scales;
     Object.assign(x, {min: from, max: to > from ? to : run.setup.controller.period_s});

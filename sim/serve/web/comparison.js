@@ -4,7 +4,17 @@
 class Comparison {
   constructor(sweep) {
     Object.assign(this, {sweep, metrics: sweep.mainMetrics(), baseline: sweep.variants[0], charts: []});
-    const {manifest, axes, failures} = sweep;
+    this.makeControls();
+    this.grid = html('div', {class: 'tiles'});
+    this.table = this.variantTable();
+    this.layOut();
+    this.table.show(sweep.variants);
+    this.drawCharts();
+  }
+
+  makeControls() {
+    const {sweep} = this;
+    const {manifest, axes} = sweep;
     const list = (name, options, chosen) => dropdown({name, onchange: () => this.drawCharts()}, options, chosen);
     const axisOptions = axes.map((axis, index) => [String(index), axis.label || axis.name]);
     const [x, by] = ['x', 'by'].map(key => axes.findIndex(axis => axis.name === manifest.figures[0]?.[key]));
@@ -14,27 +24,27 @@ class Comparison {
     this.fixedFields = axes.map((axis, index) => field(axis.label || axis.name, this.fixed[index]));
     this.mode = list('mode', [['level', 'means'], ['difference', 'differences from the first']]);
     const metricOptions = sweep.metrics.map(metric => [metric, sweep.titleOf(metric)]);
-    const adder = dropdown({name: 'add', 'aria-label': 'Add a chart', onchange: () => {
-      this.metrics = [...new Set([adder.value, ...this.metrics])];
-      adder.value = '';
+    this.adder = dropdown({name: 'add', 'aria-label': 'Add a chart', onchange: () => {
+      this.metrics = [...new Set([this.adder.value, ...this.metrics])];
+      this.adder.value = '';
       this.drawCharts();
     }}, [['', 'Add a chart…'], ...metricOptions]);
-    this.grid = html('div', {class: 'tiles'});
     this.metric = dropdown({name: 'metric', 'aria-label': 'Metric', onchange: () => this.table.draw()}, metricOptions, this.metrics[0]);
-    this.table = this.variantTable();
+  }
+
+  layOut() {
+    const {manifest, axes, failures} = this.sweep;
     document.title = `${manifest.name} · mscsim`;
     document.body.append(masthead(html('h1', {}, manifest.name)),
       html('main', {class: 'tab'}, html('div', {class: 'verdict'}, this.tiles()),
         html('div', {class: 'card steering'}, html('h2', {}, 'Compare'), axes.length > 0 && field('along', this.along),
-          axes.length > 1 && field('colour by', this.colour), this.fixedFields, axes.length > 0 && field('show', this.mode), html('span', {class: 'gap'}), adder),
+          axes.length > 1 && field('colour by', this.colour), this.fixedFields, axes.length > 0 && field('show', this.mode), html('span', {class: 'gap'}), this.adder),
         this.grid,
         card('Variants', {id: 'variants', tools: [this.metric, this.table.filter]}, this.table.element,
           note('Pick a row to make it the baseline. A difference is marked where its interval leaves out zero; of many such comparisons, one in twenty will by chance.')),
         failures.length > 0 && this.failureCard()),
       html('footer', {class: 'note'}, manifest.repeats > 1 ? `Means of ${manifest.repeats} repeats, with 95 % confidence intervals by Student's t. Differences are paired by seed.`
         : 'One repeat gives no confidence intervals; set repeats to 2 or more.', manifest.search && ' Results are those of the run at each search\'s answer.'));
-    this.table.show(sweep.variants);
-    this.drawCharts();
   }
 
   static isNumeric(axis) {

@@ -46,7 +46,9 @@ class Inspector {
     const others = draft.operators.map(other => other.id).filter(id => id !== op.id && !inputs.includes(id));
     const pin = names => [['', 'any'], ...names];
     return [inputs.length ? 'Operator' : 'Source',
-      this.box('Id', 'id', op.id, '', text => text.trim() === op.id || draft.rename(op.id, text.trim())),
+      this.box('Id', 'id', op.id, '', text => {
+        if (text.trim() !== op.id) draft.rename(op.id, text.trim());
+      }),
       this.box('Function', 'function', op.function, 'its id', text => draft.set(op, 'function', text.trim())),
       inputs.length === 0 && [this.quantity(op, 'rate', 'Records/s', '1000'), this.choice(op, 'arrivals', 'Arrivals', [['', 'regular'], 'poisson'])],
       this.quantity(op, 'cost', 'Work a record', '0'), this.quantity(op, 'selectivity', 'Selectivity', '1'),

@@ -21,7 +21,9 @@ class Run {
     this.series.applications.append(files['applications.csv'], closingRows);
     this.series.sites.append(files['sites.csv']);
     this.series.links.append(files['links.csv']);
-    readCsv(files['decisions.csv'], row => row[0] === 'time_s' || this.addDecision(row));
+    readCsv(files['decisions.csv'], row => {
+      if (row[0] !== 'time_s') this.addDecision(row);
+    });
     readCsv(files['accuracy.csv'], ([time, application, dimension, predicted, actual]) => {
       if (time !== 'time_s') this.predictions.push({time: +time, application, dimension, predicted: +predicted, actual: +actual});
     });
@@ -76,14 +78,22 @@ class Run {
     return [...this.applications.values()].filter(app => app.submit <= time);
   }
 
+  /** A word for it, and that word's tone. */
+  static stateOf(app, time, paused, late) {
+    if (time < app.submit) return ['not yet', 'quiet'];
+    if (time >= app.stop) return ['stopped', 'quiet'];
+    if (time < app.start) return ['waiting', 'warn'];
+    if (paused) return ['paused', 'warn'];
+    return late ? ['over SLA', 'bad'] : ['running', 'good'];
+  }
+
   /** An application's state and measurements at one instant. */
   glance(app, time) {
     const runs = app.start <= time && time < app.stop;
     const value = metric => runs ? this.series.applications.of(app.name, metric).at(time) : NaN;
     const [offered, admitted, latency] = ['offered_rate', 'admitted_rate', 'latency_s'].map(value);
     const late = latency > (app.sla.latency_s ?? Infinity) || admitted < Math.min(offered, app.sla.throughput ?? 0) * (1 - 1e-6);
-    const [state, tone] = time < app.submit ? ['not yet', 'quiet'] : time >= app.stop ? ['stopped', 'quiet'] : !runs ? ['waiting', 'warn']
-      : value('paused') > 0 ? ['paused', 'warn'] : late ? ['over SLA', 'bad'] : ['running', 'good'];
+    const [state, tone] = Run.stateOf(app, time, value('paused') > 0, late);
     return {app, state, tone, offered, admitted, latency, backlog: value('backlog_records') + (value('buffered_records') || 0)};
   }
 

@@ -110,7 +110,9 @@ class SeriesFile {
       series.values.push(Number(value));
       return series;
     };
-    readCsv(rows, row => row[0] === 'time_s' || add(row));
+    readCsv(rows, row => {
+      if (row[0] !== 'time_s') add(row);
+    });
     readCsv(closingRows, row => this.provisional.push(add(row)));
   }
 }

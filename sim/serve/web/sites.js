@@ -39,6 +39,12 @@ class SiteMap {
       new Set(channels).size < channels.length && ' A line shows the busiest link on its route, which other routes may share.');
   }
 
+  static toneOf(used, bytes) {
+    if (used > 0.9) return 'bad';
+    if (used > 0.7) return 'warn';
+    return bytes > 0 ? 'used' : '';
+  }
+
   linkShape(run, time, link, places, count) {
     const channels = link.channels.map(name => {
       const [bytes, bandwidth] = ['bytes_per_s', 'bandwidth'].map(metric => run.series.links.of(name, metric).at(time));
@@ -51,7 +57,7 @@ class SiteMap {
     const along = count > 3 ? 0.36 : 0.5;
     const text = down ? 'down' : `${format.byteRate(bytes)} · ${used < 0.005 ? '<1' : Math.round(100 * used)} %`;
     const tip = channels.map(channel => `${format.link(channel.name)}: ${format.byteRate(channel.bytes)} of ${format.byteRate(channel.bandwidth)}`);
-    return svg('g', {class: `link ${down ? 'down' : used > 0.9 ? 'bad' : used > 0.7 ? 'warn' : bytes > 0 ? 'used' : ''}`, onpointerdown: () => this.view.onPoint({link})},
+    return svg('g', {class: `link ${down ? 'down' : SiteMap.toneOf(used, bytes)}`, onpointerdown: () => this.view.onPoint({link})},
       svg('title', {}, [...tip, `latency ${format.seconds(link.latency_s)}`].join('\n')),
       svg('line', {x1: a.x, y1: a.y, x2: b.x, y2: b.y, 'stroke-width': bytes > 0 ? 2.5 + 7 * Math.min(1, used) : 1.5}),
       (down || (bytes > 0 && count <= 10)) && svg('text', {x: a.x + along * (b.x - a.x), y: a.y + along * (b.y - a.y) + 4}, text));

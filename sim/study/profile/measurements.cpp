@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "io/format/reading.hpp"
 #include "io/text/csv_table.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "model/random.hpp"
 #include "study/profile/profile.hpp"
 
@@ -117,12 +118,6 @@ class MeasurementReader {
   }
 
   [[nodiscard]] OperatingPoint point(int row, double rate) const {
-    const auto names_of = [](const auto& items) {
-      std::vector<std::string> names;
-      names.reserve(items.size());
-      for (const auto& item : items) names.push_back(item.name);
-      return names;
-    };
     const Platform& platform = experiment_.platform;
     const int site = named(row, "site", names_of(platform.sites));
     const auto& offers = platform.sites[site].engines;
@@ -165,7 +160,8 @@ Profile profile_by_measurements(const Experiment& experiment, const MeasurementF
     rows.resize(largest_cost_model);
   }
 
-  const int folds = count_of(rows) > 200 ? 4 : 8;
+  constexpr int many_rows = 200;  // Each fold is a fit, whose cost is cubic.
+  const int folds = count_of(rows) > many_rows ? 4 : 8;
   const PerformanceModel declarations(platform, 0);
   PerformanceModel model(platform, 0);
   for (int fold = 0; fold < std::min(folds, count_of(rows)); ++fold) {

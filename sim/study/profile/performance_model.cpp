@@ -6,6 +6,8 @@ namespace mscsim {
 namespace {
 
 constexpr int rate_feature = 3;
+/// A length scale so long that its input makes no difference.
+constexpr double ignoring_length = 1e4;
 /// However well the profile agreed with the declarations, the monitor may yet find otherwise.
 constexpr double least_load_signal = 0.01;
 /// Nearer to saturation, a small error in the load decides whether there is a backlog.
@@ -43,7 +45,7 @@ void PerformanceModel::fit(const std::vector<Observation>& observations) {
   std::vector<TrainingPoint> evidence = points;
   // In a capacity test the rate is the outcome. As an input it would explain every ratio exactly, and predict nothing.
   if (std::ranges::any_of(observations, &Observation::saturated)) {
-    start.inputs[rate_feature].length = 1e4;
+    start.inputs[rate_feature].length = ignoring_length;
     for (TrainingPoint& point : evidence) point.x[rate_feature] = 0;
   }
   loads_ = GaussianProcess(tuned_kernel(start, evidence, least_load_signal), std::move(points));

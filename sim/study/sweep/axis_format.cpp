@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "io/results/cells.hpp"
 #include "io/text/keys.hpp"
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "study/sweep/columns.hpp"
 
 namespace mscsim {
@@ -28,23 +29,46 @@ void declare_span(Keys& keys, AxisDraft& draft, SweepAxis& axis) {
   keys.number("factor", draft.factor, {Unit::number, 1 + 1e-6}, "Multiplies each value to make the next.");
 }
 
-/// The first unit in which both ends can be read. If there is none, reading them as numbers gives the error.
-Unit unit_of_span(const AxisDraft& draft) {
+void declare_axis_keys(Keys& keys, AxisDraft& draft, SweepAxis& axis) {
+  declare_span(keys, draft, axis);
+  draft.cases = keys.nested("cases", "changes{}", "Named sets of changes, in place of a key and its values.");
+}
+
+/// Returns the requirements.
+Node declare_search_keys(Keys& keys, AxisDraft& draft, SweepSearch& search) {
+  std::string find;
+  keys.require({"key", "find"});
+  keys.name("name", search.axis.name, "Its column; by default the last step of its key.");
+  keys.name("find", find, {"lowest", "highest"}, "Which of the values that pass is wanted.");
+  search.lowest = find == "lowest";
+  declare_span(keys, draft, search.axis);
+  return keys.nested("require", "bounds{}", "Bounds on columns of runs.csv; by default, that every SLA is met.");
+}
+
+/// Returns both. Their unit depends on their column.
+std::pair<Node, Node> declare_bounds(Keys& keys) {
+  return {keys.nested("min", "quantity", "The least that passes."),
+          keys.nested("max", "quantity", "The most that passes.")};
+}
+
+/// The first unit in which all the values can be read.
+std::optional<Unit> common_unit(std::span<const Node> values) {
   for (const Unit unit : {Unit::number, Unit::seconds, Unit::bytes, Unit::bandwidth, Unit::rate}) {
     try {
-      for (const Node end : {draft.from, draft.to}) parse_quantity(end.text(), unit);
+      for (const Node value : values) parse_quantity(value.text(), unit);
       return unit;
     } catch (const InputError&) {
       continue;
     }
   }
-  return Unit::number;
+  return std::nullopt;
 }
 
 std::vector<Node> values_in_span(Node node, const AxisDraft& draft, SweepAxis& axis, Documents& documents) {
   if (!draft.from || !draft.to) node.fail("an axis needs 'values', or 'from' and 'to', or 'cases'");
   if (draft.step && draft.factor) draft.step.fail("give either 'step' or 'factor'");
-  axis.unit = unit_of_span(draft);
+  // Without a unit, reading the ends as numbers gives the error.
+  axis.unit = common_unit(std::array{draft.from, draft.to}).value_or(Unit::number);
   if (axis.unit != Unit::number && !draft.step && !draft.factor)
     node.fail("a range with units needs a 'step' or a 'factor'");
   const Range any{axis.unit, -Range::huge};
@@ -64,6 +88,11 @@ std::vector<Node> values_in_span(Node node, const AxisDraft& draft, SweepAxis& a
   return values;
 }
 
+std::string label_of_value(Node value) {
+  if (!value) return "default";
+  return value.is_scalar() ? std::string(value.text()) : to_json(value);
+}
+
 void fill_axis(SweepAxis& axis, Node node, const AxisDraft& draft, Documents& documents) {
   const bool span = draft.from || draft.to || draft.step || draft.factor;
   if (draft.values && span) draft.values.fail("give either 'values', or 'from' and 'to'");
@@ -73,9 +102,7 @@ void fill_axis(SweepAxis& axis, Node node, const AxisDraft& draft, Documents& do
   const auto paths = draft.key.is_list() ? draft.key.children() : std::span(&draft.key, 1);
   if (paths.empty()) draft.key.fail("'key' is empty; give a path such as controller.clustering");
   for (const Node value : values) {
-    AxisValue& added = axis.values.emplace_back(AxisValue{value.is_scalar() ? std::string(value.text())
-                                                          : value           ? to_json(value)
-                                                                            : "default"});
+    AxisValue& added = axis.values.emplace_back(AxisValue{label_of_value(value)});
     for (const Node path : paths) check_change(added.changes.emplace_back(Change{read_name(path, "key"), value}));
   }
 }
@@ -119,26 +146,50 @@ std::string short_name(const std::string& path, Node axes) {
   return alike > 1 || is_reserved_column(last_step(path)) ? path : last_step(path);
 }
 
+/// Values that are not quantities, such as names or maps, are taken in the order given.
+void check_rising(std::span<const Node> values) {
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    const auto unit = common_unit(values.subspan(i - 1, 2));
+    if (unit && parse_quantity(values[i].text(), *unit) < parse_quantity(values[i - 1].text(), *unit))
+      values[i].fail("the values of a search must rise; sort them");
+  }
+}
+
+Unit unit_of_column(const std::string& column) {
+  if (column.ends_with("_s") || column.ends_with("_seconds")) return Unit::seconds;
+  return column.ends_with("bytes") ? Unit::bytes : Unit::number;
+}
+
 std::vector<Requirement> read_requirements(Node map) {
   if (map.entries() == 0) map.fail("'require' must be a map such as {latency_mean_s: {max: 2}}, not " + map.describe());
   std::vector<Requirement> requirements;
   for (int entry = 0; entry < map.entries(); ++entry) {
     Requirement& added = requirements.emplace_back(Requirement{read_result_column(map.key(entry))});
-    const Unit unit = added.column.ends_with("_s") || added.column.ends_with("_seconds") ? Unit::seconds
-                      : added.column.ends_with("bytes")                                  ? Unit::bytes
-                                                                                         : Unit::number;
     if (map.value(entry).entries() == 0)
       map.key(entry).fail("a requirement needs bounds, as in {max: 2} or {min: 100}");
-    read_keys(map.value(entry), "a requirement", [&](Keys& keys) {
-      keys.number("min", added.least, {unit, -Range::huge}, "The least that passes.");
-      keys.number("max", added.most, {unit, -Range::huge}, "The most that passes.");
-    });
+    Node least, most;
+    read_keys(map.value(entry), "a requirement", [&](Keys& keys) { std::tie(least, most) = declare_bounds(keys); });
+    const Range any{unit_of_column(added.column), -Range::huge};
+    if (least) added.least = any.read(least, "min");
+    if (most) added.most = any.read(most, "max");
     if (added.least > added.most) map.value(entry).fail("'min' is above 'max', so nothing can pass; swap them");
   }
   return requirements;
 }
 
 }  // namespace
+
+void define_axes(Keys& definitions) {
+  AxisDraft draft;
+  SweepSearch search;
+  definitions.nested("changes", "any{}", "New values, each under the path of its key.");
+  definitions.nested("axis", "any[]|axis_keys", "A list of values for the path that names it, or a map.");
+  definitions.section("axis_keys", "Listed values, a range, or cases.",
+                      [&](Keys& keys) { declare_axis_keys(keys, draft, search.axis); });
+  definitions.section("search", "An axis to search by bisection.",
+                      [&](Keys& keys) { declare_search_keys(keys, draft, search); });
+  definitions.section("bounds", "What a column must stay within.", declare_bounds);
+}
 
 void check_change(const Change& change) {
   if (change.path == "seed")
@@ -171,10 +222,7 @@ std::vector<SweepAxis> read_axes(Node map, Documents& documents) {
     SweepAxis axis{read_name(map.key(entry), "axis")};
     AxisDraft draft;
     if (node.is_map()) {
-      read_keys(node, "an axis", [&](Keys& keys) {
-        declare_span(keys, draft, axis);
-        draft.cases = keys.nested("cases", "any{}", "Named sets of changes, in place of a key and its values.");
-      });
+      read_keys(node, "an axis", [&](Keys& keys) { declare_axis_keys(keys, draft, axis); });
     } else {
       if (!node.is_list())
         map.key(entry).fail("an axis must be a list of values, or a map; a fixed value goes under 'set'");
@@ -202,25 +250,12 @@ SweepSearch read_search(Node map, const std::vector<SweepAxis>& axes, Documents&
   search.where = map.where();
   AxisDraft draft;
   Node require;
-  std::string find;
-  read_keys(map, "the search", [&](Keys& keys) {
-    keys.require({"key", "find"});
-    keys.name("name", search.axis.name, "Its column; by default the last step of its key.");
-    keys.name("find", find, {"lowest", "highest"}, "Which of the values that pass is wanted.");
-    declare_span(keys, draft, search.axis);
-    require = keys.nested("require", "bounds{}", "Bounds on columns of runs.csv; by default, that every SLA is met.");
-  });
-  search.lowest = find == "lowest";
+  read_keys(map, "the search", [&](Keys& keys) { require = declare_search_keys(keys, draft, search); });
   fill_axis(search.axis, map, draft, documents);
   if (search.axis.name.empty() && !search.axis.values.empty())
     search.axis.name = short_name(search.axis.values[0].changes[0].path, {});
   check_axis(search.axis, map, axes);
-  const auto listed = draft.values.children();
-  for (int i = 1; i < count_of(listed); ++i) {
-    const auto before = parse_number(listed[i - 1].text());
-    const auto after = parse_number(listed[i].text());
-    if (before && after && *after < *before) listed[i].fail("the values of a search must rise; sort them");
-  }
+  check_rising(draft.values.children());
   search.needs_sla = !require;
   search.requirements =
       require ? read_requirements(require)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/limits.hpp"
+#include "io/text/keys.hpp"
 #include "study/sweep/sweep.hpp"
 
 namespace mscsim {
@@ -8,6 +9,9 @@ namespace mscsim {
 namespace limits {
 inline constexpr Limit runs{200'000, "runs in one sweep", "use fewer values or repeats"};
 }
+
+/// The shapes "changes", "axis" and "search", and those that they name, for the schema.
+void define_axes(Keys& definitions);
 
 /// A map of paths and their new values, or nothing. Each of these throws InputError.
 std::vector<Change> read_changes(Node map, std::string_view what);

@@ -12,7 +12,10 @@ class Bisection {
 
   [[nodiscard]] bool over() const { return passing_ - failing_ == 1; }
   [[nodiscard]] int probe() const { return oriented(middle()); }
-  void tell(bool passed) { (passed ? passing_ : failing_) = middle(); }
+  void tell(bool passed) {
+    int& bound = passed ? passing_ : failing_;
+    bound = middle();
+  }
   /// `none` if nothing passes.
   [[nodiscard]] int answer() const { return passing_ == count_ ? none : oriented(passing_); }
 

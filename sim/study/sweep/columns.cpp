@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 
 namespace mscsim {
 namespace {
@@ -67,9 +67,8 @@ const std::vector<std::string>& timing_columns() {
 bool is_reserved_column(const std::string& name) {
   static const std::vector<std::string> others{"run",    "runs",     "repeat", "seed", "status",
                                                "passed", "warnings", "folder", "error"};
-  return std::ranges::count(result_columns(), name) + std::ranges::count(timing_columns(), name) +
-             std::ranges::count(others, name) >
-         0;
+  const auto among = [&](const std::vector<std::string>& names) { return std::ranges::count(names, name) > 0; };
+  return among(result_columns()) || among(timing_columns()) || among(others);
 }
 
 bool is_further_column(const std::string& pattern) {

@@ -52,9 +52,10 @@ bool meets(const Fields& values, const std::vector<Requirement>& requirements) {
     for (const auto& [name, value] : values) {
       if (!matches_pattern(bounds.column, name)) continue;
       const auto* number = std::get_if<double>(&value);
-      found = number != nullptr && *number >= bounds.least - slack(bounds.least) &&
-              *number <= bounds.most + slack(bounds.most);
-      if (!found) break;
+      const bool within = number != nullptr && *number >= bounds.least - slack(bounds.least) &&
+                          *number <= bounds.most + slack(bounds.most);
+      if (!within) return false;
+      found = true;
     }
     return found;
   });
@@ -170,7 +171,8 @@ RunRecord RunStore::failure(RunSpec run, RunStatus status, std::string error) {
   try {
     // In a child, since reading may be what failed.
     const std::string noted = run_in_child([&] {
-      alarm(10);
+      constexpr int patience_s = 10;
+      alarm(patience_s);
       note_inputs(sweep_.experiment(run), record);
       return record_to_json(record);
     });

@@ -6,7 +6,7 @@
 #include <bit>
 #include <set>
 
-#include "io/text/text_file.hpp"
+#include "io/text/strings.hpp"
 #include "study/load.hpp"
 #include "study/sweep/columns.hpp"
 

@@ -92,6 +92,9 @@ struct SweepOverrides {
 /// Reads a sweep, but none of its experiments. Throws InputError.
 Sweep read_sweep(const std::string& path, const SweepOverrides& overrides = {});
 
+/// The JSON Schema of a sweep file, as `json_schema` gives those of the other kinds.
+std::string sweep_json_schema(const ReadContext& context);
+
 enum class Scrutiny : std::uint8_t { quick, every_point };
 
 /// Reads the experiments of a sweep's first repeat, and returns their warnings. In a large sweep, a quick check reads

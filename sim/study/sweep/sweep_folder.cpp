@@ -77,7 +77,7 @@ std::string SweepFolder::begin(const SweepSurvey& lacking) {
     for (int copy = 1; earlier.empty() || fs::exists(earlier); ++copy)
       earlier = file("earlier/" + std::to_string(copy));
     fs::create_directories(earlier);
-    for (const char* name : {"figures", "search.csv", "runs.csv", "sweep.json"}) {
+    for (const char* name : {"figures", "report.html", "search.csv", "runs.csv", "sweep.json"}) {
       if (fs::exists(file(name))) fs::rename(file(name), earlier + "/" + name);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/format/reading.hpp"
+#include "io/schema.hpp"
 #include "io/text/keys.hpp"
 #include "io/text/text_file.hpp"
 #include "study/sweep/axis_format.hpp"
@@ -30,87 +31,81 @@ void check_selection(Node selection, const Sweep& sweep) {
   }
 }
 
+struct FigureDraft {
+  std::string name;
+  Node against, where, y;
+};
+
+void declare_figure(Keys& keys, FigureDraft& draft, const Keys::Names& axes) {
+  // Only the analysis package uses the other values.
+  const auto text = [&](Keys::Text key, const Keys::Names& choices, Keys::Text help) {
+    std::string unused;
+    keys.name(key, unused, choices, help);
+  };
+  const auto flag = [&](Keys::Text key, Keys::Text help) {
+    bool unused = false;
+    keys.flag(key, unused, help);
+  };
+  keys.require({"name", "x", "y"});
+  keys.name("name", draft.name, "Its files are NAME.png and NAME.pdf.");
+  text("title", {}, "Written above it.");
+  text("y_label", {}, "Replaces the name of the vertical axis.");
+  text("average", {"mean", "median"}, "How repeats are summed up.");
+  draft.against = keys.nested("against", "text", "A column that gives each value of 'x' its place.");
+  text("kind", {"line", "bar"}, "By default, lines for a numeric axis and bars for another.");
+  text("x", axes, "The axis to draw against.");
+  text("by", axes, "The axis whose values get a colour each.");
+  text("panels", axes, "The axis whose values get a panel each.");
+  for (const auto* scale : {"log_x", "log_y"}) flag(scale, "Whether the scale is logarithmic.");
+  flag("together", "Whether the columns of 'y' share a panel.");
+  draft.where = keys.nested("where", "any{}", "The values of axes to keep.");
+  draft.y = keys.nested("y", "text|text[]", "Columns of runs.csv.");
+}
+
 /// The analysis package draws it. Its mistakes should show before the runs are made.
 std::string check_figure(Node figure, Sweep& sweep) {
   if (sweep.axes.empty()) figure.fail("a figure needs an axis; add 'axes'");
-  std::string name;
-  read_keys(figure, "a figure", [&](Keys& keys) {
-    std::string text;
-    bool flag = false;
-    keys.require({"name", "x", "y"});
-    keys.name("name", name, "Its files are NAME.png and NAME.pdf.");
-    keys.name("title", text, "Written above it.");
-    keys.name("y_label", text, "Replaces the name of the vertical axis.");
-    keys.name("average", text, {"mean", "median"}, "How repeats are summed up.");
-    if (const Node against = keys.nested("against", "text", "A column that gives each value of 'x' its place."))
-      want_column(sweep, read_result_column(against));
-    keys.name("kind", text, {"line", "bar"}, "By default, lines for a numeric axis and bars for another.");
-    for (const auto* role : {"x", "by", "panels"}) keys.name(role, text, names_of(sweep.axes), "An axis.");
-    for (const auto* scale : {"log_x", "log_y"}) keys.flag(scale, flag, "Whether the scale is logarithmic.");
-    keys.flag("together", flag, "Whether the columns of 'y' share a panel.");
-    check_selection(keys.nested("where", "any{}", "The values of axes to keep."), sweep);
-    const Node y = keys.nested("y", "text|text[]", "Columns of runs.csv.");
-    if (y.is_list() && y.children().empty()) y.fail("'y' is empty; name a column of runs.csv");
-    for (const Node column : y.is_list() ? y.children() : std::span(&y, y ? 1 : 0)) {
-      if (!sweep.search || column.text() != sweep.search->axis.name) want_column(sweep, read_result_column(column));
-    }
-  });
+  FigureDraft draft;
+  read_keys(figure, "a figure", [&](Keys& keys) { declare_figure(keys, draft, names_of(sweep.axes)); });
+  const auto& [name, against, where, y] = draft;
+  if (against) want_column(sweep, read_result_column(against));
+  check_selection(where, sweep);
+  if (y.is_list() && y.children().empty()) y.fail("'y' is empty; name a column of runs.csv");
+  for (const Node column : y.is_list() ? y.children() : std::span(&y, 1)) {
+    if (!sweep.search || column.text() != sweep.search->axis.name) want_column(sweep, read_result_column(column));
+  }
   if (name.find('/') != std::string::npos || name.starts_with('.'))
     figure["name"].fail("a figure's name becomes a file's; leave out slashes and a leading dot");
   return name;
 }
 
-void read_base(Node base, Sweep& sweep) {
-  sweep.base_path = base.is_scalar() ? Reading().open(base) : sweep.path;
-  sweep.base = base.is_scalar() ? sweep.documents->load(sweep.base_path) : base;
-  if (!sweep.base.is_map() || sweep.base["base"]) base.fail("'base' must be an experiment, or the path of one");
+struct SweepParts {
+  Node base, set, axes, search, columns;
+};
+
+SweepParts declare_sweep(Keys& keys, Sweep& sweep) {
+  SweepParts parts;
+  keys.require({"base"});
+  declare_preamble(keys);
+  keys.name("name", sweep.name, "Its name in results.");
+  parts.base = keys.nested("base", "experiment|path", "The experiment that the runs vary.");
+  parts.set = keys.nested("set", "changes", "Changes for every run.");
+  parts.axes = keys.nested("axes", "axis{}", "Every combination of their values is run.");
+  parts.search = keys.nested("search", "search", "An axis to search by bisection.");
+  keys.integer("repeats", sweep.repeats, 1, limits::runs.most, "Runs of each combination, with consecutive seeds.");
+  sweep.seed = none;
+  keys.integer("seed", sweep.seed, std::int64_t{0}, highest_seed, "That of the first repeat; by default the base's.");
+  keys.number("timeout", sweep.timeout, range::seconds.positive().or_unlimited(), "Wall-clock time for one run.");
+  std::string keep = "row";
+  keys.name("keep", keep, {"row", "folder"}, "Whether each run also gets a folder of results.");
+  sweep.keep_folders = keep == "folder";
+  parts.columns = keys.nested("columns", "text[]", "Patterns of further columns for runs.csv.");
+  sweep.figures = keys.nested("figures", "figure[]", "What 'mscsim plot' draws.");
+  return parts;
 }
 
-}  // namespace
-
-Sweep read_sweep(const std::string& path, const SweepOverrides& overrides) {
-  Sweep sweep;
-  sweep.path = resolve_path("", path);
-  sweep.name = stem_of(sweep.path);
-  const Node root = sweep.root = sweep.documents->load(sweep.path);
-  if (!root["base"] && (root["platform"] || root["workload"]))
-    root.fail("this is an experiment; use 'mscsim run', or write a sweep that names it as its 'base'");
-  Node base, set, axes, search, columns;
-  std::string keep;
-  sweep.seed = none;
-  read_keys(root, "the sweep", [&](Keys& keys) {
-    keys.require({"base"});
-    declare_preamble(keys);
-    keys.name("name", sweep.name, "Its name in results.");
-    base = keys.nested("base", "experiment|path", "The experiment that the runs vary.");
-    set = keys.nested("set", "any{}", "Changes for every run.");
-    axes = keys.nested("axes", "axis{}", "Every combination of their values is run.");
-    search = keys.nested("search", "search", "An axis to search by bisection.");
-    keys.integer("repeats", sweep.repeats, 1, limits::runs.most, "Runs of each combination, with consecutive seeds.");
-    keys.integer("seed", sweep.seed, std::int64_t{0}, highest_seed, "That of the first repeat; by default the base's.");
-    keys.number("timeout", sweep.timeout, range::seconds.positive().or_unlimited(), "Wall-clock time for one run.");
-    keys.name("keep", keep, {"row", "folder"}, "Whether each run also gets a folder of results.");
-    columns = keys.nested("columns", "text[]", "Patterns of further columns for runs.csv.");
-    sweep.figures = keys.nested("figures", "figure[]", "What 'mscsim plot' draws.");
-  });
-  read_base(base, sweep);
-  if (sweep.seed == none)
-    sweep.seed = sweep.base["seed"] ? read_integer(sweep.base["seed"], "seed", 0, highest_seed) : 1;
-  sweep.keep_folders = keep == "folder";
-  sweep.changes = read_changes(set, "'set'");
-  sweep.axes = read_axes(axes, *sweep.documents);
-  if (search) {
-    sweep.search = read_search(search, sweep.axes, *sweep.documents);
-    for (const Requirement& requirement : sweep.search->requirements) want_column(sweep, requirement.column);
-  }
-  for (const Node column : columns.items("columns")) want_column(sweep, read_result_column(column));
-  std::vector<std::string> figures;
-  for (const Node figure : sweep.figures.items("figures")) {
-    figures.push_back(check_figure(figure, sweep));
-    if (std::ranges::count(figures, figures.back()) > 1)
-      figure["name"].fail("another figure has this name; rename one");
-  }
-
+/// It also counts the runs, since the repeats are known only now.
+void apply_overrides(const SweepOverrides& overrides, Sweep& sweep) {
   for (const std::string& setting : overrides.settings) {
     const Change& change = sweep.changes.emplace_back(parse_setting(setting, "", *sweep.documents));
     check_change(change);
@@ -128,8 +123,57 @@ Sweep read_sweep(const std::string& path, const SweepOverrides& overrides) {
   if (repeats < 1) throw InputError("--repeats must be at least 1");
   double runs = 1.0 * repeats * sweep.most_runs_a_trial();
   for (const SweepAxis& axis : sweep.axes) runs *= axis.values.size();
-  limits::runs.check(runs, (axes ? axes : root).where());
+  limits::runs.check(runs, (sweep.root["axes"] ? sweep.root["axes"] : sweep.root).where());
   sweep.repeats = static_cast<int>(repeats);
+}
+
+void read_base(Node base, Sweep& sweep) {
+  sweep.base_path = base.is_scalar() ? Reading().open(base) : sweep.path;
+  sweep.base = base.is_scalar() ? sweep.documents->load(sweep.base_path) : base;
+  if (!sweep.base.is_map() || sweep.base["base"]) base.fail("'base' must be an experiment, or the path of one");
+}
+
+}  // namespace
+
+std::string sweep_json_schema(const ReadContext& context) {
+  std::vector<KeyFacts> definitions = facts_of_keys([](Keys& all) {
+    Sweep sweep;
+    FigureDraft figure;
+    all.section("sweep", "Variants of one experiment.", [&](Keys& keys) { declare_sweep(keys, sweep); });
+    define_axes(all);
+    all.section("figure", "Results against an axis.", [&](Keys& keys) { declare_figure(keys, figure, {}); });
+  });
+  std::ranges::move(catalogue_of_keys(context), std::back_inserter(definitions));
+  return json_schema_from("sweep", definitions);
+}
+
+Sweep read_sweep(const std::string& path, const SweepOverrides& overrides) {
+  Sweep sweep;
+  sweep.path = resolve_path("", path);
+  sweep.name = stem_of(sweep.path);
+  const Node root = sweep.root = sweep.documents->load(sweep.path);
+  if (!root["base"] && (root["platform"] || root["workload"]))
+    root.fail("this is an experiment; use 'mscsim run', or write a sweep that names it as its 'base'");
+  SweepParts parts;
+  read_keys(root, "the sweep", [&](Keys& keys) { parts = declare_sweep(keys, sweep); });
+  read_base(parts.base, sweep);
+  if (sweep.seed == none)
+    sweep.seed = sweep.base["seed"] ? read_integer(sweep.base["seed"], "seed", 0, highest_seed) : 1;
+  sweep.changes = read_changes(parts.set, "'set'");
+  sweep.axes = read_axes(parts.axes, *sweep.documents);
+  if (parts.search) {
+    sweep.search = read_search(parts.search, sweep.axes, *sweep.documents);
+    for (const Requirement& requirement : sweep.search->requirements) want_column(sweep, requirement.column);
+  }
+  for (const Node column : parts.columns.items("columns")) want_column(sweep, read_result_column(column));
+  std::vector<std::string> figures;
+  for (const Node figure : sweep.figures.items("figures")) {
+    figures.push_back(check_figure(figure, sweep));
+    if (std::ranges::count(figures, figures.back()) > 1)
+      figure["name"].fail("another figure has this name; rename one");
+  }
+
+  apply_overrides(overrides, sweep);
   return sweep;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "io/results/cells.hpp"
@@ -13,8 +12,9 @@ namespace mscsim {
 namespace {
 
 std::string text_cell(std::string_view text) {
+  if (parse_number(text)) return std::string(text) + ",";  // A negative number needs no guard.
   std::string cell;
-  parse_number(text) ? void(cell = text) : append_csv_text(cell, text);
+  append_csv_text(cell, text);
   return cell + ",";
 }
 
@@ -106,7 +106,8 @@ bool at_limit(const SweepSearch& search, int answer) {
 
 std::string_view search_status(const SweepSearch& search, const TrialState& state) {
   if (state.failed()) return "failed";
-  return state.answer == none ? "none" : at_limit(search, state.answer) ? "limit" : "found";
+  if (state.answer == none) return "none";
+  return at_limit(search, state.answer) ? "limit" : "found";
 }
 
 /// `answers` are those of one point's repeats. The one that holds for all of them is the most cautious.
@@ -124,17 +125,6 @@ std::string answer_in_words(const SweepSearch& search, const std::vector<int>& a
       fmt::format("the {} {} that passes is {}", search.lowest ? "lowest" : "highest", name, values[cautious].label);
   if (least != most) text += fmt::format(" (repeats gave {} to {})", values[least].label, values[most].label);
   return at_limit(search, cautious) ? text + ", which is the end of the range" : text;
-}
-
-std::string json_list(const std::vector<std::string>& items) { return fmt::format("[{}]", fmt::join(items, ", ")); }
-
-std::string axis_to_json(const SweepAxis& axis) {
-  constexpr std::array<std::string_view, 5> units{"", "s", "B", "B/s", "records/s"};
-  std::vector<std::string> labels;
-  labels.reserve(axis.values.size());
-  for (const AxisValue& value : axis.values) labels.push_back(json_string(value.label));
-  return fmt::format(R"({{"name": {}, "label": {}, "unit": "{}", "values": {}}})", json_string(axis.name),
-                     json_string(axis.label), units[static_cast<int>(axis.unit)], json_list(labels));
 }
 
 }  // namespace
@@ -174,24 +164,6 @@ SweepTables tabulate(RunStore& store) {
   }
   tables.runs_csv = runs.csv();
   return tables;
-}
-
-std::string manifest_of(const RunStore& store, bool complete) {
-  const Sweep& sweep = store.sweep();
-  std::vector<std::string> axes;
-  axes.reserve(sweep.axes.size());
-  for (const SweepAxis& axis : sweep.axes) axes.push_back("\n    " + axis_to_json(axis));
-  std::vector<std::string> changes;
-  changes.reserve(sweep.changes.size());
-  for (const Change& change : sweep.changes) changes.push_back(json_string(change.path + "=" + to_json(change.value)));
-  const Fields head{{"version", 1.0 * sweep_version},   {"name", sweep.name},   {"mscsim", MSCSIM_VERSION},
-                    {"definition", store.definition()}, {"complete", complete}, {"repeats", 1.0 * sweep.repeats}};
-  return fmt::format(
-      "{{\n  {},\n  \"seed\": {},\n  \"axes\": {},\n  \"search\": {},\n  \"figures\": {},\n  \"set\": {},\n  \"file\": "
-      "{}\n}}\n",
-      json_members(head, ",\n  "), sweep.seed, json_list(axes),
-      sweep.search ? axis_to_json(sweep.search->axis) : "null", sweep.figures ? to_json(sweep.figures) : "[]",
-      json_list(changes), to_json(sweep.root));
 }
 
 }  // namespace mscsim

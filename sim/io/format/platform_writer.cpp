@@ -1,0 +1,66 @@
+#include "io/format/platform_format.hpp"
+
+namespace mscsim {
+namespace {
+
+std::string engine_to_yaml(Engine engine) {
+  KeyWriter keys;
+  declare_engine(keys, engine);
+  std::string functions;
+  for (const auto& [function, factor] : engine.functions) {
+    functions.append(functions.empty() ? "" : ", ")
+        .append(yaml_text(function))
+        .append(": ")
+        .append(yaml_number(factor));
+  }
+  keys.add("functions", "{" + functions + "}");
+  return keys.flow();
+}
+
+std::string site_to_yaml(Site site, const PlatformNames& names, bool from_xml) {
+  KeyWriter keys;
+  declare_site(keys, site);
+  if (from_xml) {
+    keys.remove("nodes");
+    keys.remove("lan");
+  }
+  std::vector<std::string> offers;
+  for (EngineOffer& offer : site.engines) {
+    KeyWriter offer_keys;
+    declare_engine_offer(offer_keys, offer, names);
+    offers.push_back(offer_keys.flow());
+  }
+  keys.add("engines", yaml_flow_list(offers));
+  return keys.flow();
+}
+
+}  // namespace
+
+KeyWriter write_platform(const Platform& platform) {
+  Platform copy{platform.capacity, platform.boot, platform.restart, platform.detection, platform.checkpoint};
+  copy.broker = platform.broker;
+  copy.direct_routes = platform.direct_routes;
+  const PlatformNames names(platform);
+  KeyWriter keys;
+  if (!platform.xml_file.empty()) keys.add("file", yaml_text(platform.xml_file));
+  PlatformParts unused;
+  declare_platform(keys, copy, unused);
+  std::vector<std::string> items;
+  items.reserve(platform.sites.size() + platform.links.size());
+  for (const Engine& engine : platform.engines) items.push_back(engine_to_yaml(engine));
+  keys.add("engines", yaml_block_list(items));
+  items.clear();
+  for (const Site& site : platform.sites) items.push_back(site_to_yaml(site, names, !platform.xml_file.empty()));
+  keys.add("sites", yaml_block_list(items));
+  items.clear();
+  for (WanLink link : platform.links) {
+    KeyWriter link_keys;
+    link_keys.add("between", yaml_flow_list({yaml_text(names.sites[link.a]), yaml_text(names.sites[link.b])}));
+    declare_link(link_keys, link);
+    items.push_back(link_keys.flow());
+  }
+  if (!items.empty()) keys.add("links", yaml_block_list(items));
+  return keys;
+}
+
+}  // namespace mscsim

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/experiment.hpp"
+
+namespace mscsim {
+
+/// What the reader needs from the layers that it cannot see.
+struct ReadContext {
+  /// The registered names. An empty list accepts any name.
+  std::vector<std::string> clusterings;
+  std::vector<std::string> placements;
+  std::vector<std::string> estimators;
+  std::vector<std::string> adaptations;
+  /// The sites (name and nodes), `topology` and `xml_file` of a SimGrid platform file. Throws InputError.
+  std::function<Platform(const std::string& path)> describe_xml;
+  /// False refuses every value that names a file, as input from a network must.
+  bool allow_files = true;
+};
+
+}  // namespace mscsim
