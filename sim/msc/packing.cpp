@@ -24,6 +24,11 @@ struct Handful {
   int second = none;
 };
 
+/// Little for a few items, which the controller packs at every submission, and less an item for very many.
+std::int64_t work_allowed(std::int64_t items) {
+  return std::min({8 * items * items, 500 * items, 500'000 + 100 * items});
+}
+
 /// Best fit decreasing, then a search that empties a few bins and trades their items for smaller ones in the others
 /// (after Falkenauer 1996). It stops at the lower bound L2 of Martello and Toth (1990), or after linear work.
 class Packer {
@@ -35,8 +40,7 @@ class Packer {
     if (items.empty()) return bins;
     fit_best(items, bins);
     const int bound = lower_bound(items);
-    const std::int64_t size = count_of(items);
-    const std::int64_t allowance = std::min({8 * size * size, 500 * size, 500'000 + 100 * size});
+    const std::int64_t allowance = work_allowed(count_of(items));
     work_ = 0;
     while (count_of(bins) > bound && work_ < allowance) bins = improved_in_groups(std::move(bins));
     return bins;
@@ -127,7 +131,8 @@ class Packer {
   /// Nothing, each item and each pair, lightest first. Of a long list only the first items are tried.
   template <class Items>
   std::vector<Handful> handfuls(const Items& items) {
-    const int tried = std::min(count_of(items), 12);
+    constexpr int most_tried = 12;
+    const int tried = std::min(count_of(items), most_tried);
     std::vector<Handful> all(1);
     for (int a = 0; a < tried; ++a) {
       all.push_back({loads_[items[a]], a});
@@ -175,15 +180,16 @@ class Packer {
 };
 
 /// Packs each site's items, fills the room that they leave with free items, and packs the rest of those.
+/// With one site, any two items may share a node.
 std::vector<Bin> pack_by_site(Packer& packer, std::map<int, std::vector<int>> items_by_pin) {
   std::vector<int> free = std::move(items_by_pin[none]);
   items_by_pin.erase(none);
-  std::vector<Bin> bins;
-  for (auto& [site, items] : items_by_pin) {
-    if (items_by_pin.size() == 1) items.insert(items.end(), free.begin(), free.end());
-    std::ranges::move(packer.pack(items), std::back_inserter(bins));
+  if (items_by_pin.size() == 1) {
+    std::ranges::copy(items_by_pin.begin()->second, std::back_inserter(free));
+    return packer.pack(std::move(free));
   }
-  if (items_by_pin.size() == 1) return bins;
+  std::vector<Bin> bins;
+  for (auto& [site, items] : items_by_pin) std::ranges::move(packer.pack(items), std::back_inserter(bins));
   if (!bins.empty()) {
     const std::size_t pinned = bins.size();
     packer.fit_best(free, bins);

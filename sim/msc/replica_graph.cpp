@@ -11,6 +11,7 @@
 namespace mscsim {
 namespace {
 
+constexpr double most_replicas = 5e6;
 constexpr double most_replica_streams = 5e6;
 
 double when_all_have_started(const Graph& graph) {
@@ -96,9 +97,9 @@ ReplicaGraph split_graph(const Graph& graph, double capacity, SplitMode mode) {
       all_shares.push_back(shares[index]);
     }
     starts.push_back(replicas.graph.size());
-    if (starts.back() > most_replica_streams) {
+    if (starts.back() > most_replicas) {
       throw InputError(op.where, fmt::format("splitting makes over {:.0f} replicas; check the loads and the capacity",
-                                             most_replica_streams));
+                                             most_replicas));
     }
   }
   add_streams(graph, rates, all_shares, starts, replicas.graph);

@@ -13,7 +13,12 @@ namespace {
 constexpr double first_temperature = 0.5;
 constexpr double last_temperature = 0.12;
 constexpr int sweeps_per_level = 3;
+/// Coarsening stops at a level that would keep this share of the vertices.
+constexpr double least_shrinking = 0.9;
+// The last rounds, up to a third of them, cool quickly and squeeze out what overflows.
 constexpr int most_quenching_rounds = 3;
+constexpr double quench_cooling = 5;
+constexpr double quench_tightening = 3;
 // The price of overflowing starts at the weight cut per unit of load. Each round multiplies it by one of these.
 constexpr double price_rise = 1.7;
 constexpr double price_fall = 0.85;
@@ -112,7 +117,7 @@ class Annealer {
 
   void descend(const TrafficGraph& level, Labels& labels) {
     const Partition groups = coarsening(level, labels);
-    if (groups.clusters < 0.9 * level.size()) {
+    if (groups.clusters < least_shrinking * level.size()) {
       Labels coarse = contracted_labels(labels, groups);
       descend(level.contracted(groups), coarse);
       labels = expanded_labels(coarse, groups);
@@ -138,8 +143,9 @@ class Annealer {
       for (const auto& [other, weight] : level.neighbours[vertex]) {
         if (labels[other] != labels[vertex] || loads[leader[other]] > room) continue;
         const double pull = weight * (1 + 2 * random_.uniform());
-        best = pull > best_pull ? leader[other] : best;
-        best_pull = std::max(pull, best_pull);
+        if (pull <= best_pull) continue;
+        best = leader[other];
+        best_pull = pull;
       }
       if (best == none) continue;
       leader[vertex] = best;
@@ -161,6 +167,7 @@ class Annealer {
     const int home = labels[vertex];
     double inside = 0;
     int strangers = 0;
+    // Without branches, which would be mispredicted: a neighbour at home is written too, and then overwritten.
     for (const auto& [other, weight] : level.neighbours[vertex]) {
       inside += weight * static_cast<double>(labels[other] == home);
       foreign_[strangers] = labels[other];
@@ -219,8 +226,8 @@ Labels anneal(const TrafficGraph& graph, const Labels& start, int rounds, double
       const double progress = (round + 0.5) / (rounds - quench);
       temperature = heat * std::lerp(first_temperature, last_temperature, progress);
     } else {
-      temperature /= 5;
-      strictness *= 3;
+      temperature /= quench_cooling;
+      strictness *= quench_tightening;
     }
     best = fuse(graph, best, repaired(graph, edges, annealer.round(temperature, strictness)));
   }

@@ -18,20 +18,32 @@ constexpr double default_proof_steps = 2e8;
 constexpr int smallest_threaded_search = 100;
 constexpr int largest_quick_proof = 45;
 
+// How a wide search spends its rounds. The runs' heats are spread evenly upwards from the coolest.
+constexpr double share_for_runs = 0.65;
+constexpr int rounds_for_another_run = 70;
+constexpr int most_annealing_runs = 24;
+constexpr int heats = 6;
+constexpr double coolest_heat = 0.8;
+constexpr double heat_step = 0.2;
+constexpr int rounds_for_another_polish = 40;
+constexpr int most_polishing_rounds = 30;
+constexpr double polishing_heat = 0.4;
+
 int default_rounds(const TrafficGraph& component, double share) {
   return std::clamp(rounds_within(component, default_search_steps * share), fewest_default_rounds, most_default_rounds);
 }
 
+/// Each attempt takes linear time, so large graphs get few.
 int attempts_at_ties(const LoadGraph& graph) { return std::clamp(20'000 / std::max(graph.size(), 1), 1, 200); }
 
 /// Spends about `rounds` rounds: most on independent runs, the rest on the graph of the pieces that no run cut.
 /// That graph is several times smaller, and holds every run's partition.
 Labels search_widely(const TrafficGraph& graph, const Labels& start, int rounds, const ClusteringOptions& options) {
-  const int runs = std::clamp(rounds / 70, 2, 24);
-  const int run_rounds = static_cast<int>(0.65 * rounds / runs);
+  const int runs = std::clamp(rounds / rounds_for_another_run, 2, most_annealing_runs);
+  const int run_rounds = static_cast<int>(share_for_runs * rounds / runs);
   std::vector<Labels> results(runs);
   for_each_in_parallel(runs, graph.size() >= smallest_threaded_search ? options.threads : 1, [&](int run) {
-    const double heat = 0.8 + 0.2 * (run % 6);
+    const double heat = coolest_heat + heat_step * (run % heats);
     results[run] = anneal(graph, start, run_rounds, heat, Random(options.seed, "clustering run", run));
   });
 
@@ -46,8 +58,9 @@ Labels search_widely(const TrafficGraph& graph, const Labels& start, int rounds,
   const int core_rounds = std::min(rounds_within(core, steps_left), rounds);
   const Labels core_best =
       anneal(core, contracted_labels(best, pieces), core_rounds, 1, Random(options.seed, "clustering core"));
-  const int polish = std::min(rounds / 40, 30);
-  return anneal(graph, expanded_labels(core_best, pieces), polish, 0.4, Random(options.seed, "clustering polish"));
+  const int polish = std::min(rounds / rounds_for_another_polish, most_polishing_rounds);
+  return anneal(graph, expanded_labels(core_best, pieces), polish, polishing_heat,
+                Random(options.seed, "clustering polish"));
 }
 
 Solution best_solution(const TrafficGraph& graph, int table_limit, int rounds, const ClusteringOptions& options) {
@@ -78,6 +91,7 @@ Partition cluster_exact(const LoadGraph& graph, const ClusteringOptions& options
   return solve_by_component(graph, options, attempts_at_ties(graph), [&](const TrafficGraph& component, double share) {
     int rounds = default_rounds(component, share);
     if (options.budget > 0) rounds = std::min(rounds, rounds_within(component, budget * share / 2));
+    // A larger budget also buys longer tables, without which a forest with many distinct loads has no proof.
     const double affordable = affordable_table_limit(component.size());
     const double table_limit = std::clamp(budget * share / component.size() / 16, affordable, 8 * affordable);
     Solution solution = best_solution(component, static_cast<int>(table_limit), rounds, options);

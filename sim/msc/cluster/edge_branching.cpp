@@ -8,6 +8,7 @@ namespace {
 
 /// A tree programme costs about this many steps for each vertex and edge.
 constexpr int steps_per_element = 16;
+constexpr int bounding_table_limit = 1024;
 constexpr std::size_t most_branches = 5'000'000;
 
 class EdgeBranching {
@@ -58,7 +59,8 @@ class EdgeBranching {
     const auto edges = heaviest_first(rest.edges);
     const Forest forest = spanning_forest(rest.size(), edges);
     const ForestCut relaxed =
-        cut_forest(forest, rest.loads, rest.pins, {.capacity = rest.capacity, .table_limit = 1024, .optimistic = true});
+        cut_forest(forest, rest.loads, rest.pins,
+                   {.capacity = rest.capacity, .table_limit = bounding_table_limit, .optimistic = true});
     const double bound = std::max(inherited_bound, paid + relaxed.cost);
     if (beaten(bound)) return;
     if (relaxed.optimal) offer(expanded_labels(relaxed.labels, groups));

@@ -115,7 +115,10 @@ class RussianDolls {
     double kept = 0;
     for (const auto& [other, weight] : assigned) {
       total += weight;
-      if (accepts(clusters_[labels_[other]], vertex)) kept = std::max(kept, pull_[labels_[other]] += weight);
+      const int label = labels_[other];
+      if (!accepts(clusters_[label], vertex)) continue;
+      pull_[label] += weight;
+      kept = std::max(kept, pull_[label]);
     }
     for (const Neighbour& next : assigned) pull_[labels_[next.vertex]] = 0;
     return total - kept;
