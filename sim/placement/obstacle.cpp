@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "placement/objective.hpp"
+#include "placement/shortage.hpp"
 
 namespace mscsim {
 namespace {
@@ -100,7 +101,8 @@ std::string evident_obstacle(const PlacementProblem& problem) {
   }
   const auto who = [] { return "the operators need"; };
   std::string words = shortage(problem, all, everywhere, who, "all sites together have");
-  return words.empty() ? group_obstacle(problem) : words;
+  if (words.empty()) words = group_obstacle(problem);
+  return words.empty() ? unavoidable_shortage(problem) : words;
 }
 
 std::string obstacle_from(const PlacementProblem& problem, const Assignment& closest, bool proven) {

@@ -9,7 +9,7 @@ namespace mscsim {
 /// "site 'a'", or "flink at site 'a'" on a platform with several engines.
 std::string choice_name(const PlacementProblem& problem, int choice);
 
-/// A constraint that no plan can meet, shown by counting alone; empty if there is none such.
+/// A constraint that no plan can meet, shown without a search; empty if there is none such.
 std::string evident_obstacle(const PlacementProblem& problem);
 
 /// Why a search found nothing, from the plan that came closest.

@@ -2,6 +2,7 @@
 
 #include "placement/algorithms.hpp"
 #include "placement/objective.hpp"
+#include "placement/obstacle.hpp"
 #include "placement/scales.hpp"
 #include "placement/search/counter.hpp"
 #include "support/catch.hpp"
@@ -169,6 +170,10 @@ TEST_CASE("an infeasible problem names the constraint that binds") {
     box.add(60);
     expected = "would take a load of 120 and has room for 100";
   }
+  SECTION("a unit that no site has room for") {
+    box.problem.units[1].load = {101, 120};
+    expected = "capacity: 'u1' fits nowhere; at best it needs a load of 101 on site 's0'";
+  }
   SECTION("a pin") {
     box.add(50, 0);
     expected = "capacity: what must run at site 's0' needs a load of 110";
@@ -211,6 +216,81 @@ TEST_CASE("an infeasible problem names the constraint that binds") {
     CHECK(found.choice_of.empty());
     CHECK_THAT(found.obstacle, has_text(expected));
   }
+}
+
+TEST_CASE("a shortage that no total shows is proven without a search") {
+  // The fast engine has 20 slots in all, so 40 units need at least 20 × 10 + 20 × 20 = 600 of room.
+  Sandbox box(4, 1, 150, 2);
+  for (Choice& choice : box.problem.choices) choice.free_slots = choice.engine == 0 ? 5 : infinity;
+  for (int u = 0; u < 40; ++u) box.add(0).load = {10, 20, 10, 20, 10, 20, 10, 20};
+  CHECK_FALSE(place("auto", box).choice_of.empty());
+
+  box.problem.sites[2].room = 140;
+  for (const std::string& algorithm : placement_algorithms().names()) {
+    const Placement found = place(algorithm, box);
+    CAPTURE(algorithm);
+    CHECK(found.proven);
+    CHECK(found.examined == 0);
+    CHECK_THAT(found.obstacle, has_text("however they are shared out"));
+  }
+}
+
+TEST_CASE("a shortage names the sites to which a function is confined") {
+  Sandbox box(5, 1, 100);
+  for (int u = 0; u < 30; ++u) box.add(0).load = {infinity, 7, infinity, 7, infinity};
+  box.add(50);
+  CHECK_THAT(place("auto", box).obstacle, has_text("scarcest: the capacity of site 's1', the capacity of site 's3'"));
+}
+
+TEST_CASE("no shortage is claimed where a plan fills every room, slot and memory exactly") {
+  for (int seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    Sandbox box(3, 0, 100, 2);
+    for (Choice& choice : box.problem.choices) choice.free_slots = choice.free_memory = 0;
+    for (int u = random.between(1, 30); u > 0; --u) {
+      PlacementUnit& unit = box.add(0);
+      for (double& load : unit.load) load = random.uniform(1, 50);
+      unit.memory = random.uniform(0, 1e9);
+      const int planted = random.below(6);
+      Choice& choice = box.problem.choices[planted];
+      unit.load[planted] = std::ranges::min(unit.load);
+      box.problem.sites[choice.site].room += unit.load[planted];
+      choice.free_slots += 1;
+      choice.free_memory += unit.memory;
+    }
+    CAPTURE(seed);
+    REQUIRE(evident_obstacle(box.problem).empty());
+  }
+}
+
+TEST_CASE("the bound on nodes keeps the optimum where units compete for the room left on paid nodes") {
+  for (int seed = 0; seed < 150; ++seed) {
+    Random random(seed);
+    Sandbox box(4, 10, 100);
+    for (SiteRoom& site : box.problem.sites) site = {1000, 10.0 * random.below(13), 500};
+    for (int u = 0; u < 5; ++u) {
+      box.add(10.0 * random.below(11));
+      if (u > 0) box.connect(random.below(u), u, random.uniform(0, 0.5));
+    }
+    box.problem.weights[Dimension::cpu] = 1;
+    const double optimum = place("exhaustive", box).cost;
+    CAPTURE(seed);
+    REQUIRE(place("astar", box).cost == Approx(optimum));
+    REQUIRE(place("auto", box).cost == Approx(optimum));
+  }
+}
+
+TEST_CASE("a search that cannot tell all the parts' bottlenecks apart claims no proof") {
+  // The first and the 65th part are tracked as one. The first is starved anyway, which hides what the 65th suffers.
+  Sandbox box(3, 1, 100);
+  box.problem.may_overload = true;
+  box.problem.weights = {{1}};
+  box.problem.sites[1].room = 60;
+  box.add(200, 0);
+  for (int u = 1; u < 64; ++u) box.add(0, 0);
+  box.add(80);
+  const Placement found = place("exhaustive", box);
+  CHECK((found.choice_of.back() == 2 || !found.proven));
 }
 
 TEST_CASE("plan 164 of four operators with four choices is 2210, and long numbers carry without overflow") {

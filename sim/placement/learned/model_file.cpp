@@ -16,8 +16,9 @@ constexpr std::array input_names{"function", "site", "engine", "rate", "parallel
 
 double positive(const ModelJson& object, const char* key) {
   const double value = object.at(key).get<double>();
-  if (value < 1e-100 || value > 1e100)
-    throw std::domain_error(fmt::format("'{}' is {:g}, but must be positive", key, value));
+  if (value < 1e-100 || value > 1e100) {
+    throw std::domain_error(fmt::format("'{}' is {:g}, but must be between 1e-100 and 1e100", key, value));
+  }
   return value;
 }
 
@@ -32,8 +33,9 @@ CostModel model_from(const ModelJson& json) {
   }
   for (const ModelJson& m : json.at("measurements")) {
     const double parallelism = positive(m, "parallelism");
-    if (parallelism != std::floor(parallelism) || parallelism > 1e9)
+    if (parallelism != std::floor(parallelism) || parallelism > 1e9) {
       throw std::domain_error("'parallelism' must be whole");
+    }
     model.measurements.push_back({m.at("function"), m.at("site"), m.at("engine"), positive(m, "rate"),
                                   static_cast<int>(parallelism), positive(m, "ratio")});
   }
@@ -48,8 +50,9 @@ CostModel model_from(const ModelJson& json) {
 std::string cost_model_to_json(const CostModel& model) {
   ModelJson json{{"format", format_name}, {"version", format_version}};
   json["kernel"] = {{"type", "matern-5/2"}, {"signal", model.kernel.signal}, {"noise", model.kernel.noise}};
-  for (int d = 0; d < count_of(input_names); ++d)
+  for (int d = 0; d < count_of(input_names); ++d) {
     json["kernel"]["lengths"][input_names[d]] = model.kernel.inputs[d].length;
+  }
   json["measurements"] = ModelJson::array();
   for (const LoadRatio& m : model.measurements) {
     json["measurements"].push_back({{"function", m.function},

@@ -8,6 +8,13 @@
 namespace mscsim {
 namespace {
 
+constexpr int most_climbing_steps = 150;
+/// A climb ends after this many steps that each gain less than `least_gain` in log likelihood.
+constexpr int most_idle_steps = 8;
+constexpr double least_gain = 1e-3;
+constexpr double first_step = 0.5;
+constexpr double step_growth = 1.2;
+
 struct Range {
   double low = 0;
   double high = 0;
@@ -24,21 +31,21 @@ double& hyperparameter(Kernel& kernel, int index) {
 std::pair<double, Kernel> climb(Kernel kernel, const std::vector<Range>& ranges,
                                 const std::vector<TrainingPoint>& points) {
   const int count = count_of(ranges);
-  std::vector<double> steps(count, 0.5);
+  std::vector<double> steps(count, first_step);
   std::vector<double> previous(count);
   std::pair best(-infinity, kernel);
-  for (int iteration = 0, idle = 0; iteration < 150 && idle < 8; ++iteration) {
+  for (int iteration = 0, idle = 0; iteration < most_climbing_steps && idle < most_idle_steps; ++iteration) {
     for (int h = 0; h < count; ++h) {
       hyperparameter(kernel, h) = std::clamp(hyperparameter(kernel, h), ranges[h].low, ranges[h].high);
     }
     const GaussianProcess process(kernel, points);
     const double likelihood = process.log_marginal_likelihood();
-    idle = likelihood > best.first + 1e-3 ? 0 : idle + 1;
+    idle = likelihood > best.first + least_gain ? 0 : idle + 1;
     if (likelihood > best.first) best = {likelihood, kernel};
     const std::vector<double> gradient = process.likelihood_gradient();
     for (int h = 0; h < count; ++h) {
       const double agreement = gradient[h] * previous[h];
-      if (agreement != 0) steps[h] = agreement > 0 ? std::min(1.0, steps[h] * 1.2) : steps[h] / 2;
+      if (agreement != 0) steps[h] = agreement > 0 ? std::min(1.0, steps[h] * step_growth) : steps[h] / 2;
       previous[h] = agreement < 0 ? 0 : gradient[h];
       if (previous[h] != 0) hyperparameter(kernel, h) *= std::exp(std::copysign(steps[h], gradient[h]));
     }

@@ -4,6 +4,28 @@
 namespace mscsim::placing {
 namespace {
 
+// A walk cools in stages. Temperatures, and the first price of a violation, are in units of a typical move's cost.
+constexpr double hot = 0.5;
+constexpr double cold = 0.04;
+constexpr double first_penalty = 3;
+constexpr int steps_a_stage = 50;
+constexpr int most_stages = 400;
+/// The price of a violation doubles or halves after each stage, but by smaller steps where there are more than this.
+constexpr int most_doublings = 80;
+/// It doubles if there were more than this many infeasible steps for each feasible one.
+constexpr int infeasible_steps_allowed = 4;
+/// Early on, a small violation on a few sites is no reason to stiffen the walk.
+constexpr double tolerated_violation_a_choice = 0.015;
+constexpr double strict_from_progress = 0.85;
+
+/// A piece's limit on blocks is drawn from 1 to 2ⁿ, for a random n below this.
+constexpr int piece_size_octaves = 6;
+/// Neighbours are as likely as not to move together if parting them costs a random number of temperatures up to this.
+constexpr double loosest_grip = 3;
+/// One move in this many ignores where the block's neighbours are.
+constexpr int moves_a_free_target = 10;
+constexpr int partners_tried = 3;
+
 /// Simulated annealing that moves connected pieces of the graph, and may pass through plans that break constraints.
 /// Their price rises while the walk stays infeasible and falls while it does not.
 class Annealer {
@@ -13,25 +35,24 @@ class Annealer {
 
   /// Returns the best score of this walk.
   Score run() {
-    constexpr double hot = 0.5;
-    constexpr double cold = 0.04;
     const std::int64_t steps = search_.left();
-    const auto stages = static_cast<int>(std::clamp<std::int64_t>(steps / 50, 2, 400));
+    const auto stages = static_cast<int>(std::clamp<std::int64_t>(steps / steps_a_stage, 2, most_stages));
+    const double doublings = std::min(1.0, static_cast<double>(most_doublings) / stages);
     const double typical = typical_rise();
-    penalty_ = 3 * typical;
+    penalty_ = first_penalty * typical;
     for (int stage = 0; stage < stages; ++stage) {
       const double progress = stage / (stages - 1.0);
       temperature_ = typical * hot * std::pow(cold / hot, progress);
       strain_price_ = space_.prices[Dimension::throughput] * (1 - progress);
       settle(plan_.score());
-      // Early on, a small violation on a few sites is no reason to stiffen the walk.
-      const double tolerated = 0.015 * space_.choices * std::max(0.0, 1 - progress / 0.85);
+      const double tolerated =
+          tolerated_violation_a_choice * space_.choices * std::max(0.0, 1 - progress / strict_from_progress);
       std::int64_t balance = 0;
       while (search_.left() > steps / stages * (stages - 1 - stage)) {
         step();
-        balance += violation_ > tolerated ? 1 : -4;
+        balance += violation_ > tolerated ? 1 : -infeasible_steps_allowed;
       }
-      penalty_ *= std::pow(2.0, (balance > 0 ? 80.0 : -80.0) / std::max(stages, 80));
+      penalty_ *= std::pow(2.0, balance > 0 ? doublings : -doublings);
     }
     return best_;
   }
@@ -39,16 +60,22 @@ class Annealer {
  private:
   /// The median rise in cost over some single moves, which sets the scale of the temperature.
   double typical_rise() {
+    const int samples = std::min(200, 8 * space_.free);
+    const double tie_breaks = 1e5 * space_.resolution;
+    const auto cost_if_all_served = [this] {
+      return plan_.score().cost - space_.prices[Dimension::throughput] * plan_.unserved();
+    };
     std::vector<double> rises;
-    const double before = plan_.score().cost - space_.prices[Dimension::throughput] * plan_.unserved();
-    for (int i = 0; i < std::min(200, 8 * space_.free); ++i) {
+    const double before = cost_if_all_served();
+    for (int i = 0; i < samples; ++i) {
       const int block = random_.below(space_.free);
       const int origin = plan_[block];
       plan_.move(block, target_for(block));
-      const double rise = plan_.score().cost - space_.prices[Dimension::throughput] * plan_.unserved() - before;
-      if (std::abs(rise) > 1e5 * space_.resolution) rises.push_back(std::abs(rise));
+      const double rise = std::abs(cost_if_all_served() - before);
+      if (rise > tie_breaks) rises.push_back(rise);
       plan_.move(block, origin);
     }
+    // If only throughput counts: a twentieth of one block's share of it.
     if (rises.empty()) return std::max(space_.resolution, space_.prices[Dimension::throughput] / (20 * space_.free));
     std::ranges::sort(rises);
     return rises[rises.size() / 2];
@@ -67,7 +94,7 @@ class Annealer {
   int target_for(int block) {
     const auto arcs = space_.arcs[block];
     const auto options = space_.options[block];
-    if (!arcs.empty() && random_.below(10) > 0) {
+    if (!arcs.empty() && random_.below(moves_a_free_target) > 0) {
       const int choice = plan_[arcs[random_.below(count_of(arcs))].other];
       if (choice != plan_[block] && space_.allows(block, choice)) return choice;
     }
@@ -80,9 +107,9 @@ class Annealer {
   /// part them. Returns the change in linear cost if they all went to `target`.
   double gather(int seed, int target) {
     const int origin = plan_[seed];
-    const double grip = temperature_ * 3 * random_.uniform();
+    const double grip = temperature_ * loosest_grip * random_.uniform();
     const int first = count_of(piece_);
-    const int most = first + 1 + random_.below(1 << random_.below(6));
+    const int most = first + 1 + random_.below(1 << random_.below(piece_size_octaves));
     ++mark_;
     const auto take = [&](int block) {
       marked_[block] = mark_;
@@ -96,6 +123,11 @@ class Annealer {
         if (random_.uniform() * (parting + grip) < parting) take(arc.other);
       }
     }
+    return linear_change(first, origin, target);
+  }
+
+  /// Of moving the blocks of `piece_` from `first` on, which are those marked.
+  [[nodiscard]] double linear_change(int first, int origin, int target) const {
     double change = 0;
     for (int i = first; i < count_of(piece_); ++i) {
       const int block = piece_[i].first;
@@ -139,7 +171,7 @@ class Annealer {
     const auto begin = plan_.choices().begin();
     const auto end = begin + space_.free;
     auto next = begin + random_.below(space_.free);
-    for (int tried = 0; tried < 3 && !search_.spent(); ++tried, ++next) {
+    for (int tried = 0; tried < partners_tried && !search_.spent(); ++tried, ++next) {
       next = std::find(next, end, crowded);
       if (next == end) next = std::find(begin, end, crowded);
       const auto other = static_cast<int>(next - begin);
@@ -187,7 +219,9 @@ void anneal(Search& search) {
   const Choices start = search.best();
   const auto steps = static_cast<double>(search.left());
   // Past some length, several short walks do better than one long one.
-  const int runs = static_cast<int>(std::clamp(steps / (1000.0 * space.free), 1.0, 256.0));
+  const double useful_length = 1000.0 * space.free;
+  constexpr double most_walks = 256;
+  const int runs = static_cast<int>(std::clamp(steps / useful_length, 1.0, most_walks));
   std::vector<Score> outcomes(runs);
   const auto reached_best = [&](const Score& outcome) {
     return outcome.feasible() && outcome.cost <= search.score().cost * (1 + 1e-8);

@@ -8,6 +8,14 @@ namespace {
 /// Beyond this, a complete search finishes too rarely to be worth trying.
 constexpr int most_blocks_to_prove = 25;
 
+// The default budget is a number of candidates for each pair of blocks, which grows with the blocks up to a limit.
+constexpr double candidates_a_pair_a_block = 20;
+constexpr double most_candidates_a_pair = 200;
+constexpr double smallest_auto_budget = 2e3;
+constexpr double largest_auto_budget = 1.3e6;
+/// Up to this many flows a block, a move's time hardly depends on them.
+constexpr double ordinary_degree = 5;
+
 /// Grows with the problem up to about a second's work. A move costs more where blocks have many flows, as the replicas
 /// of split operators do.
 double suitable_budget(const Space& space) {
@@ -20,8 +28,9 @@ double suitable_budget(const Space& space) {
     squares += degree * degree;
   }
   const double neighbour_degree = squares / arcs;
-  const double effort = std::max(1.0, neighbour_degree / 5) * (space.flows_interact ? 2 : 1);
-  return std::max(2e3, std::min(std::min(20 * blocks, 200.0) * blocks * blocks, 1.3e6) / effort);
+  const double effort = std::max(1.0, neighbour_degree / ordinary_degree) * (space.flows_interact ? 2 : 1);
+  const double wanted = std::min(candidates_a_pair_a_block * blocks, most_candidates_a_pair) * blocks * blocks;
+  return std::max(smallest_auto_budget, std::min(wanted, largest_auto_budget) / effort);
 }
 
 class DepthFirst {
@@ -35,10 +44,16 @@ class DepthFirst {
     children_.reserve(space_.free * space_.choices);
   }
 
-  /// Tries a block's choices from the lowest bound up. False if it ran out of candidates.
-  bool descend(int block) {
+  /// False if it ran out of candidates.
+  bool run() { return descend(0, -infinity); }
+
+ private:
+  /// Tries a block's choices from the lowest bound up. `bound` is that of the plan in hand.
+  bool descend(int block, double bound) {
     const int first = count_of(children_);
+    const double rest = block == 0 ? bound : bound - bound_.least_part_of(plan_, block);
     for (const int choice : space_.options[block]) {
+      if (search_.rules_out(rest + bound_.part_of(plan_, block, choice))) continue;
       if (search_.examined() >= stop_at_ || search_.cut_off()) return false;
       search_.count();
       if (!plan_.has_room(block, choice)) continue;
@@ -53,14 +68,13 @@ class DepthFirst {
     std::sort(children_.begin() + first, children_.end());
     for (int i = first; i < count_of(children_) && !search_.rules_out(children_[i].first); ++i) {
       plan_.assign(block, children_[i].second);
-      if (!descend(block + 1)) return false;
+      if (!descend(block + 1, children_[i].first)) return false;
       plan_.unassign(block);
     }
     children_.resize(first);
     return true;
   }
 
- private:
   Search& search_;
   const Space& space_;
   Plan plan_;
@@ -76,7 +90,7 @@ bool automatic(Search& search) {
   search.default_budget(suitable_budget(space));
   if (space.free <= most_blocks_to_prove) {
     const std::int64_t half = std::max<std::int64_t>(search.left() / 2, space.choices);
-    if (DepthFirst(search, half).descend(0)) return true;
+    if (DepthFirst(search, half).run()) return true;
   }
   start_near_sources(search);
   Plan plan(space);

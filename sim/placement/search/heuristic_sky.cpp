@@ -34,7 +34,7 @@ ByDimension costs_around(const Plan& plan, const Lists<int>& flows, int block, i
     const PlacementFlow& flow = problem.flows[f];
     add_flow_costs(problem, flow, plan[space.block_of[flow.from]], plan[space.block_of[flow.to]], costs);
   }
-  if (problem.platform->broker.cost > 0 && problem.platform->engines.size() > 1) {
+  if (problem.platform->broker_costs_work()) {
     for (int site = 0; site < count_of(problem.sites); ++site) add_site(site);
   } else {
     add_site(a);

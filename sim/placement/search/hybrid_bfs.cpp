@@ -33,8 +33,9 @@ void bottom_up(Search& search, Plan& plan, int first, int more) {
   PlanCounter counter(plan.space(), first, end);
   std::vector<int> migrated_before(end + 1);
   for (int changed = first; changed != none && !search.spent(); changed = counter.advance()) {
-    for (int b = changed; b < end; ++b)
+    for (int b = changed; b < end; ++b) {
       migrated_before[b + 1] = migrated_before[b] + (counter.choice(b) != start[b] ? 1 : 0);
+    }
     if (migrated_before[end] != more) continue;
     counter.apply(plan);
     search.examine(plan);

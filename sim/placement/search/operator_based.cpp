@@ -20,13 +20,14 @@ class BestFirst {
       : search_(search), space_(search.space()), plan_(space_), bound_(space_), held_(space_.free, none) {}
 
   bool run() {
+    const int expansions_a_dive = 16 * space_.free;
     open_.push({-infinity, 0});
     for (std::int64_t expanded = 0; !open_.empty() && !search_.rules_out(open_.top().bound); ++expanded) {
       const int prefix = open_.top().prefix;
       open_.pop();
       restore(prefix);
       if (!expand(prefix)) return false;
-      if (expanded % (16 * space_.free) == 0) dive();
+      if (expanded % expansions_a_dive == 0) dive();
     }
     return true;
   }
@@ -58,16 +59,22 @@ class BestFirst {
       if (search_.spent() || count_of(prefixes_) >= most_prefixes) return false;
       search_.count();
       plan_.assign(block, choice);
-      if (const Score score = plan_.score(); score.feasible() && block + 1 == space_.free) {
-        search_.offer(plan_, score);
-      } else if (const double bound = score.feasible() ? bound_(plan_, block + 1) : infinity;
-                 !search_.rules_out(bound)) {
-        open_.push({bound, count_of(prefixes_)});
-        prefixes_.push_back({prefix, block + 1, choice});
-      }
+      consider({prefix, block + 1, choice});
       plan_.unassign(block);
     }
     return true;
+  }
+
+  /// Offers the plan in hand if it is whole, and otherwise queues it unless it is hopeless.
+  void consider(const Prefix& prefix) {
+    const Score score = plan_.score();
+    if (!score.feasible()) return;
+    if (prefix.depth == space_.free) {
+      search_.offer(plan_, score);
+    } else if (const double bound = bound_(plan_, prefix.depth); !search_.rules_out(bound)) {
+      open_.push({bound, count_of(prefixes_)});
+      prefixes_.push_back(prefix);
+    }
   }
 
   /// Finishes the plan in hand greedily. That prunes the queue, and leaves an answer if the budget runs out.

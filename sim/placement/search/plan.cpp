@@ -7,10 +7,13 @@ namespace {
 
 /// The violation of a limit that is exceeded by `share` of itself: never rounded away, and on a grid for exact sums.
 double violation_for(double share) {
+  constexpr double least = 1e-3;
+  constexpr double most = 1e4;
   constexpr double shift = 0x1.8p30;
-  return share > 0 ? (std::min(share, 1e4) + 1e-3 + shift) - shift : 0;
+  return share > 0 ? (std::min(share, most) + least + shift) - shift : 0;
 }
 
+/// Where there is nothing at all, it still grows with what is used, so that a search has a slope to follow.
 double share_over(double used, double limit) {
   if (used <= 0 || fits(used, limit)) return 0;
   return limit > 0 ? used / limit - 1 : 1 + std::log1p(used);

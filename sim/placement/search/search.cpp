@@ -79,7 +79,7 @@ Placement solve(const PlacementProblem& problem, const PlacementOptions& options
   if (space.free == 0) {
     search.examine(Plan(space));
   } else {
-    result.proven = strategy(search);
+    result.proven = strategy(search) && !space.parts_merged;
   }
   if (search.best().empty()) start_near_sources(search);
 

@@ -146,7 +146,8 @@ void find_homes(Space& space) {
     if (std::ranges::all_of(options, [&](int c) { return space.site_of(c) == site; })) space.blocks[b].home = site;
   }
   for (int b = 0; b < space.free; ++b) {
-    double most = space.blocks[b].home == none ? -1 : infinity;
+    if (space.blocks[b].home != none) continue;
+    double most = -infinity;
     for (const int f : inputs_of[b]) {
       const PlacementFlow& flow = space.problem.flows[f];
       const int home = space.blocks[space.block_of[flow.from]].home;
@@ -160,13 +161,16 @@ void find_homes(Space& space) {
 /// Orders the options, and adds a cost too small to outweigh a real one, so that every algorithm breaks ties alike.
 void break_ties(Space& space) {
   const auto& weights = space.problem.weights.values;
-  const double step = 1e-12 * std::max(1e-9, std::accumulate(weights.begin(), weights.end(), 0.0));
+  constexpr double negligible_share = 1e-12;
+  const double step = negligible_share * std::max(1e-9, std::accumulate(weights.begin(), weights.end(), 0.0));
   space.resolution = step / 4;
   for (int b = 0; b < space.free; ++b) {
     const Space::Block& block = space.blocks[b];
     const auto distance = [&](int c) {
-      if (c == block.current) return -2.0;
-      if (block.home == none || block.home == space.site_of(c)) return -1.0;
+      constexpr double staying = -2;
+      constexpr double at_home = -1;
+      if (c == block.current) return staying;
+      if (block.home == none || block.home == space.site_of(c)) return at_home;
       const Route& route = space.problem.platform->topology.route(block.home, space.site_of(c));
       return route.exists ? route.latency : infinity;
     };
@@ -174,8 +178,9 @@ void break_ties(Space& space) {
     std::ranges::sort(options, {}, [&](int c) { return std::pair(distance(c), c); });
     double rank = 0;
     for (int i = 1; i < count_of(options); ++i) {
-      if (distance(options[i]) > distance(options[i - 1]))
-        rank += options[i - 1] == block.current ? 4 * space.choices : 1;
+      // Staying put outweighs bringing a few other blocks home.
+      const int gap = options[i - 1] == block.current ? 4 * space.choices : 1;
+      if (distance(options[i]) > distance(options[i - 1])) rank += gap;
       space.own_costs[b * space.choices + options[i]] += rank * step;
     }
   }
@@ -220,16 +225,18 @@ void find_what_binds(Space& space, const AllUnits& totals) {
   for (int c = 0; c < count_of(problem.channel_bandwidth) && !space.narrow; ++c) {
     space.narrow = totals.bytes + problem.channel_traffic[c] > problem.channel_bandwidth[c];
   }
-  space.flows_interact = space.narrow || space.timed || (platform.broker.cost > 0 && platform.engines.size() > 1) ||
+  space.flows_interact = space.narrow || space.timed || platform.broker_costs_work() ||
                          !std::ranges::all_of(platform.topology.routes, &Route::exists);
   if (space.flows_interact) space.flows = space.flows_by_block();
   if (!space.narrow && !problem.may_overload) return;
-  // Parts are bits of a word. Beyond 64 they share bits, and so each other's bottlenecks.
+  // Parts are bits of a word. Any more share bits, and so each other's bottlenecks.
+  constexpr int bits = 64;
   const PlacementParts parts = connected_parts(problem);
-  space.part_weights.resize(std::min(count_of(parts.weight), 64));
-  for (int p = 0; p < count_of(parts.weight); ++p) space.part_weights[p % 64] += parts.weight[p];
+  space.part_weights.resize(std::min(count_of(parts.weight), bits));
+  space.parts_merged = count_of(parts.weight) > bits;
+  for (int p = 0; p < count_of(parts.weight); ++p) space.part_weights[p % bits] += parts.weight[p];
   space.part_of = parts.of_unit;
-  for (int& part : space.part_of) part %= 64;
+  for (int& part : space.part_of) part %= bits;
 }
 
 /// Sizes each grid by the most that its terms can add up to, and rounds the tables.
@@ -255,8 +262,9 @@ void lay_grids(Space& space, const AllUnits& totals) {
     cost += flow.bytes * dearest.a_byte + flow.visits * dearest.a_visit;
     load += 2 * flow.records * problem.platform->broker.cost;
   }
-  for (const auto& price : space.site_prices)
+  for (const auto& price : space.site_prices) {
     cost += price.node * (1 + load / problem.node_capacity) + price.load * load;
+  }
   space.cost_grid = Grid(cost);
   space.load_grid = Grid(load);
   space.memory_grid = Grid(totals.memory);

@@ -110,6 +110,7 @@ struct Space {
   Lists<Term> flow_terms;
   std::vector<double> part_weights;  ///< At most 64; empty if nothing can go unserved.
   std::vector<int> part_of;          ///< By unit.
+  bool parts_merged = false;         ///< There were more, so a plan may be priced too high, and no search is a proof.
 };
 
 }  // namespace mscsim::placing

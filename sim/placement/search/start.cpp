@@ -5,12 +5,20 @@
 namespace mscsim::placing {
 namespace {
 
+/// Enough to come across every plan of a tiny problem, or else every exchange, several times.
+int repair_steps(const Space& space) {
+  constexpr double visits_a_plan = 50;
+  constexpr double visits_an_exchange = 20;
+  constexpr double most = 2e6;
+  return static_cast<int>(
+      std::min({visits_a_plan * space.plans(), visits_an_exchange * space.free * space.free * space.choices, most}));
+}
+
 /// A random walk by moves and exchanges that rarely lets the violation grow, unless it has long been stuck.
 void repair(Search& search, Plan& plan) {
   const Space& space = plan.space();
   Random random(search.seed(), "repair");
-  const auto steps =
-      static_cast<int>(std::min({50 * space.plans(), 20.0 * space.free * space.free * space.choices, 2e6}));
+  const int steps = repair_steps(space);
   double violation = plan.score().violation;
   const double patience = 3 * space.migrations();
   int stuck_since = 0;
