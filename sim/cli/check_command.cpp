@@ -37,7 +37,7 @@ std::string contents_of(FileKind kind, const Experiment& parts) {
 }
 
 std::string check_file(const std::string& file, const Overrides& overrides) {
-  const auto [kind, parts] = read_any_file(file, overrides, read_context());
+  const auto [kind, parts] = read_input_file(file, overrides, read_context());
   if (kind == FileKind::sweep) {
     const Sweep sweep = read_sweep(file, {overrides.settings});
     print_warnings(check_sweep(sweep, Scrutiny::every_point));

@@ -46,8 +46,9 @@ int export_file(const ExportOptions& options) {
   const std::vector<std::string> formats{"dot", "yaml", "json"};
   if (std::ranges::count(formats, options.format) == 0)
     throw InputError("unknown format " + in_quotes(options.format) + "; " + suggest(options.format, formats));
-  const auto [kind, parts] = read_any_file(options.file, options.overrides, read_context());
-  if (kind == FileKind::sweep) refuse_sweep(options.file);
+  const auto [kind, parts] = read_input_file(options.file, options.overrides, read_context());
+  if (kind == FileKind::sweep)
+    throw InputError(Location::in(options.file), "this is a sweep; name its base experiment");
   print_warnings(parts.warnings);
   if (options.format == "dot") {
     std::cout << graph_to_dot(chosen_graph(parts, options));

@@ -24,7 +24,7 @@ class InputFileReader {
     try {
       root_ = reading_.documents.parse(text_, file_);
     } catch (const InputError&) {
-      not_yaml_ = std::current_exception();  // No mistake yet: it may be a graph in a foreign format.
+      root_ = {};  // The graph reader repeats the error, unless this is a foreign format.
     }
   }
 
@@ -40,8 +40,7 @@ class InputFileReader {
   }
 
   Experiment read(FileKind kind, const Overrides& overrides) {
-    if (kind == FileKind::sweep) refuse_sweep(path_);
-    if (not_yaml_ && kind != FileKind::graph) std::rethrow_exception(not_yaml_);
+    if (kind == FileKind::sweep) return {};
     if (kind == FileKind::experiment) return experiment(overrides);
     Node root = document(kind);
     for (const std::string& setting : overrides.settings)
@@ -94,26 +93,14 @@ class InputFileReader {
   Reading reading_;
   std::string text_;
   Node root_;
-  std::exception_ptr not_yaml_;
 };
 
 }  // namespace
 
-InputFile read_any_file(const std::string& path, const Overrides& overrides, const ReadContext& context) {
+InputFile read_input_file(const std::string& path, const Overrides& overrides, const ReadContext& context) {
   InputFileReader reader(path, context);
   const FileKind kind = reader.kind();
-  return {kind, kind == FileKind::sweep ? Experiment() : reader.read(kind, overrides)};
-}
-
-void refuse_sweep(const std::string& path) {
-  throw InputError(Location::in(path), "this is a sweep; name its base experiment");
-}
-
-FileKind kind_of_file(const std::string& path) { return InputFileReader(path, {}).kind(); }
-
-Experiment read_input_file(const std::string& path, FileKind kind, const Overrides& overrides,
-                           const ReadContext& context) {
-  return InputFileReader(path, context).read(kind, overrides);
+  return {kind, reader.read(kind, overrides)};
 }
 
 }  // namespace mscsim

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "io/experiment_reader.hpp"
 #include "io/format/catalogue.hpp"
 
 namespace mscsim {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/experiment_reader.hpp"
+#include "io/read_context.hpp"
 #include "io/text/keys.hpp"
 
 namespace mscsim {

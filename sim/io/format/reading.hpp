@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "io/experiment_reader.hpp"
+#include "io/read_context.hpp"
 #include "io/text/document.hpp"
 
 namespace mscsim {
