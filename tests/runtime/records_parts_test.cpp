@@ -1,4 +1,5 @@
 #include "runtime/records/arrivals.hpp"
+#include "runtime/records/dealer.hpp"
 #include "runtime/records/forecast.hpp"
 #include "runtime/records/parcel.hpp"
 #include "support/catch.hpp"

@@ -8,75 +8,10 @@ namespace {
 /// Keeps backpressure, and memory, bounded where neither a link nor a node limits the rate.
 constexpr double most_parcels_in_flight = 1e6;
 
-double share_on_other_engines(const Replicas& replicas, int engine) {
-  double share = 0;
-  for (const Replica& replica : replicas) share += replica.engine == engine ? 0 : replica.share;
-  return share;
-}
-
 }  // namespace
 
-Outlet::Outlet(Conduit& conduit, int replica)
-    : conduit_(conduit),
-      replica_(replica),
-      topic_(conduit.topic_),
-      dealer_(conduit.consumers_, replica),
-      streams_(conduit.consumers_.size()) {}
-
-bool Outlet::has_room(double records) {
-  if (blocked_ || !conduit_.open_ || dealer_.next() == none) return false;
-  Conduit::Port& port = conduit_.ports_[dealer_.next()];
-  if ((port.inbox.booked - conduit_.bound_) * records < port.inbox.in_flight) return true;
-  blocked_ = true;
-  port.line.push_back(this);
-  return false;
-}
-
-void Outlet::write(Parcel parcel) {
-  if (!topic_ && unsent_.empty() && parcel.records <= conduit_.batch_ && has_room(parcel.records)) return send(parcel);
-  store(parcel);
-  send_unsent();
-}
-
-void Outlet::store(Parcel parcel) {
-  if (is_topic()) conduit_.written_to_topic_ += parcel.records;
-  parcel.waiting -= conduit_.context_.scheduler.now();  // The time at which it leaves is added later.
-  unsent_.push(parcel);
-}
-
-void Outlet::step() {
-  send_unsent();
-  if (unsent_.empty()) conduit_.context_.scheduler.wake(*writer);
-}
-
-void Outlet::send_unsent() {
-  while (!unsent_.empty() && has_room(unsent_.next_size(conduit_.batch_))) {
-    Parcel parcel = unsent_.take(conduit_.batch_);
-    parcel.waiting += conduit_.context_.scheduler.now();
-    send(parcel);
-  }
-  if (unsent_.empty() && std::exchange(lagging_, false) && !topic_) conduit_.context_.topic_ended = true;
-}
-
-void Outlet::send(Parcel parcel) {
-  const int consumer = dealer_.next();
-  dealer_.dealt(parcel.records, conduit_.mixed_ ? conduit_.batch_ : 0);
-  parcel.added += conduit_.added_delay(replica_, consumer);
-  Inbox& inbox = conduit_.inbox(consumer);
-  ++inbox.booked;
-  const Replica& from = conduit_.producers_[replica_];
-  const Replica& to = conduit_.consumers_[consumer];
-  if (!conduit_.input_ || from.node == to.node) {
-    inbox.parcels.push_back(parcel);
-    return conduit_.context_.scheduler.wake(*inbox.reader);
-  }
-  std::unique_ptr<Stream>& stream = streams_[consumer];
-  if (!stream) stream = std::make_unique<Stream>(conduit_.context_, from, to, conduit_.input_->record_size, inbox);
-  stream->send(parcel);
-}
-
 Conduit::Conduit(Context& context, const std::optional<Input>& input)
-    : context_(context), input_(input), batch_(context.world.experiment.records.batch) {}
+    : context_(context), batch_(context.world.experiment.records.batch), input_(input) {}
 
 void Conduit::connect(const Replicas& producers, const Replicas& consumers) {
   gather();
@@ -96,13 +31,12 @@ void Conduit::gather() {
   const bool written = std::exchange(written_when_gathered_, written_to_topic_) < written_to_topic_;
   if (!outlets_.empty()) unsent_is_lag_ = (unsent_is_lag_ || written) && lag(0) > 0;
   for (const auto& outlet : outlets_) {
-    for (const auto& stream : outlet->streams_) {
-      if (!stream) continue;
-      for (Parcel& parcel : stream->dissolve()) {
+    outlet->for_each_stream([this](Stream& stream) {
+      for (Parcel& parcel : stream.dissolve()) {
         parcel.waiting -= context_.scheduler.now();
         unsent_.push(parcel);
       }
-    }
+    });
     unsent_.absorb(outlet->unsent_);
   }
   outlets_.clear();
@@ -134,7 +68,8 @@ void Conduit::survey_paths() {
   Infrastructure& infrastructure = context_.world.infrastructure;
   for (int consumer = 0; consumer < count_of(consumers_); ++consumer) {
     const Replica& to = consumers_[consumer];
-    double& latency = ports_[consumer].latency = 0;
+    double& latency = ports_[consumer].latency;
+    latency = 0;
     for (const Replica& from : producers_) {
       if (from.node == to.node) continue;
       const Path path = infrastructure.path(from.node, to.node);
@@ -148,11 +83,7 @@ void Conduit::survey_paths() {
 
 void Conduit::check_links() {
   survey_paths();
-  for (const auto& outlet : outlets_) {
-    for (const auto& stream : outlet->streams_) {
-      if (stream) stream->check_links();
-    }
-  }
+  for (const auto& outlet : outlets_) outlet->for_each_stream([](Stream& stream) { stream.check_links(); });
 }
 
 void Conduit::drop_lag_offered_before(double time) {
@@ -175,9 +106,7 @@ void Conduit::wake_all() {
   for (const auto& outlet : outlets_) {
     outlet->blocked_ = false;
     context_.scheduler.wake(*outlet);
-    for (const auto& stream : outlet->streams_) {
-      if (stream) context_.scheduler.wake(*stream);
-    }
+    outlet->for_each_stream([this](Stream& stream) { context_.scheduler.wake(stream); });
   }
 }
 
@@ -208,12 +137,10 @@ double Conduit::added_delay(int producer, int consumer) const {
 
 bool Conduit::is_topic() const { return topic_ || std::ranges::any_of(outlets_, &Outlet::is_topic); }
 
-double Conduit::brokered_from(int producer) const {
-  return share_on_other_engines(consumers_, producers_[producer].engine);
-}
+double Conduit::brokered_from(int producer) const { return share_off_engine(consumers_, producers_[producer].engine); }
 
 double Conduit::brokered_to(int consumer) const {
-  return input_ ? share_on_other_engines(producers_, consumers_[consumer].engine) : 0;
+  return input_ ? share_off_engine(producers_, consumers_[consumer].engine) : 0;
 }
 
 double Conduit::lag(double offered_since) const {
@@ -231,7 +158,7 @@ double Conduit::oldest() const {
   }
   for (const auto& outlet : outlets_) {
     time = std::min(time, outlet->unsent_.oldest());
-    for (const auto& stream : outlet->streams_) time = std::min(time, stream ? stream->oldest() : infinity);
+    outlet->for_each_stream([&](const Stream& stream) { time = std::min(time, stream.oldest()); });
   }
   return time;
 }

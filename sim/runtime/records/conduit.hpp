@@ -3,44 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "runtime/records/stream.hpp"
+#include "runtime/records/outlet.hpp"
 
 namespace mscsim::records {
-
-class Conduit;
-
-/// Where one replica puts its records for one edge, until the consumer's replicas have room for them.
-class Outlet : public Task {
- public:
-  Outlet(Conduit& conduit, int replica);
-
-  /// Sends what there is room for, and stores the rest. Only for use within a step.
-  void write(Parcel parcel);
-  void store(Parcel parcel);
-  /// Whether its writer has to wait: it does not for a topic.
-  [[nodiscard]] bool backed_up() const { return !unsent_.empty() && !is_topic(); }
-  /// Whether a parcel would leave at once. If not, the writer is woken when one might.
-  bool has_room(double records);
-
-  void step() override;
-
-  Task* writer = nullptr;
-
- private:
-  friend class Conduit;
-  [[nodiscard]] bool is_topic() const { return topic_ || lagging_; }
-  void send_unsent();
-  void send(Parcel parcel);
-
-  Conduit& conduit_;
-  int replica_;
-  bool topic_;
-  bool lagging_ = false;  ///< What it holds comes from a topic, so it stays one until it has drained.
-  bool blocked_ = false;  ///< It is in line for room in an inbox.
-  ParcelStore unsent_;
-  Dealer dealer_;
-  std::vector<std::unique_ptr<Stream>> streams_;  ///< To each replica of the consumer; made when first needed.
-};
 
 /// An edge of the running graph: all to all, from an outlet at each producer to an inbox at each consumer.
 class Conduit {
@@ -82,7 +47,7 @@ class Conduit {
   friend class Outlet;
   struct Port {
     Inbox inbox;
-    std::deque<Outlet*> line;
+    Ring<Outlet*> line;
     double latency = 0;  ///< Of the longest path to it that is up.
   };
   void gather();
@@ -91,15 +56,16 @@ class Conduit {
   [[nodiscard]] double added_delay(int producer, int consumer) const;
 
   Context& context_;
-  std::optional<Input> input_;
   double batch_;
   int bound_ = 1;
   bool open_ = true;
   bool topic_ = false;
   bool mixed_ = false;  ///< Its producer is.
+  std::vector<Port> ports_;
+  // What a record needs on its way is above, on one cache line.
+  std::optional<Input> input_;
   Replicas producers_;
   Replicas consumers_;
-  std::vector<Port> ports_;
   std::vector<std::unique_ptr<Outlet>> outlets_;
   ParcelStore unsent_;  ///< Held here while the producer has no replica,
   ParcelStore landed_;  ///< and while the consumer has none.

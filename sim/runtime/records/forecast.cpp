@@ -58,8 +58,9 @@ double parcel_steps(const Experiment& experiment) {
   double steps = 0;
   for (const Application& application : experiment.applications) steps += steps_of(application, experiment);
   for (const Event& event : experiment.events) {
-    if (const auto* submit = std::get_if<event::Submit>(&event.action))
+    if (const auto* submit = std::get_if<event::Submit>(&event.action)) {
       steps += steps_of(submit->application, experiment);
+    }
   }
   return steps;
 }

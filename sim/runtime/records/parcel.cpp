@@ -1,8 +1,8 @@
 #include "runtime/records/parcel.hpp"
 
 #include <algorithm>
-#include <numbers>
 
+#include "model/ids.hpp"
 #include "model/numeric.hpp"
 
 namespace mscsim::records {
@@ -39,8 +39,9 @@ Parcel ParcelStore::take(double most) {
 }
 
 void ParcelStore::absorb(ParcelStore& other) {
-  runs_.insert(runs_.end(), other.runs_.begin(), other.runs_.end());
-  std::ranges::stable_sort(runs_, {}, [](const Run& run) { return run.first.offered; });
+  for (const Run& run : other.runs_) runs_.push_back(run);
+  std::stable_sort(runs_.begin(), runs_.end(),
+                   [](const Run& a, const Run& b) { return a.first.offered < b.first.offered; });
   records_ += other.records_;
   other = {};
 }
@@ -59,7 +60,7 @@ double ParcelStore::oldest() const { return empty() ? infinity : runs_.front().f
 void ParcelStore::compact() {
   // Any two neighbours that remain hold more than this together, so at most half of `most_runs` remain.
   const double longest = 4 * records_ / most_runs;
-  std::deque<Run> merged;
+  Ring<Run> merged;
   for (const Run& run : runs_) {
     if (merged.empty() || merged.back().first.records + run.first.records > longest) {
       merged.push_back(run);
@@ -70,27 +71,5 @@ void ParcelStore::compact() {
   }
   runs_ = std::move(merged);
 }
-
-// The period is irrational, so that no pattern of records repeats with it.
-Sway::Sway(double start) : cycle_(start / 2), turns_a_cycle_(20 * (std::numbers::phi + start)) {}
-
-double Sway::advance(double turns) {
-  const auto offset = [this] { return 1 - std::abs(1 - 2 * cycle_); };
-  const double before = offset();
-  cycle_ += turns / turns_a_cycle_;
-  cycle_ -= std::floor(cycle_);
-  return offset() - before;
-}
-
-Dealer::Dealer(const Replicas& replicas, int turn) {
-  const int count = count_of(replicas);
-  for (int i = 0; i < count; ++i) {
-    const double phase = ((i + count - turn % count) % count + 0.5) / count;
-    hands_.push_back({replicas[i].share, phase / replicas[i].share, Sway(phase)});
-  }
-  if (count > 0) choose();
-}
-
-void Dealer::choose() { next_ = static_cast<int>(std::ranges::min_element(hands_, {}, &Hand::due) - hands_.begin()); }
 
 }  // namespace mscsim::records

@@ -10,7 +10,8 @@ void Reporter::Level::set(const SeriesOut& out, std::string_view metric, double 
     return;
   }
   close(out, metric);
-  out.write(metric, value_ = value);
+  value_ = value;
+  out.write(metric, value);
 }
 
 void Reporter::Level::close(const SeriesOut& out, std::string_view metric) {
@@ -109,8 +110,9 @@ void Reporter::write_loads(double seconds) {
   for (const auto& [node, busy] : context_.usage.nodes) {
     const double work = busy.seconds(context_.scheduler.now()) * platform.capacity;
     site_work[world.layout.site_of(node)] += work;
-    if (world.experiment.output.nodes)
+    if (world.experiment.output.nodes) {
       nodes_[node].set(out(Series::node, world.layout.name(node)), "load", work, seconds);
+    }
   }
   for (int site = 0; site < count_of(site_work); ++site) {
     sites_[site].set(out(Series::site, platform.sites[site].name), "load", site_work[site], seconds);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -63,7 +64,8 @@ class Scheduler {
   Infrastructure& infrastructure_;
   std::shared_ptr<Scheduler*> self_;  ///< SimGrid's callback cannot be removed, so it holds this weakly.
   std::vector<simgrid::kernel::resource::Model*> models_;
-  std::unordered_map<Action*, Task*> owners_;
+  std::pmr::unsynchronized_pool_resource owner_memory_;  ///< Keeps the entries together, and so in the cache.
+  std::pmr::unordered_map<Action*, Task*> owners_{&owner_memory_};
   std::map<Ends, std::vector<Action*>> spare_;
   std::vector<Task*> woken_;
   std::vector<Task*> stepping_;

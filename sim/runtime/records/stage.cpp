@@ -7,6 +7,8 @@ namespace mscsim::records {
 
 Stage::Stage(Context& context, const RunningOperator& op, std::vector<Stage*> producers)
     : context_(context),
+      cost_(op.spec->cost),
+      service_(op.spec->service),
       op_(op),
       producers_(std::move(producers)),
       random_(context.world.experiment.seed, "service of " + op.name) {
@@ -19,7 +21,7 @@ Stage::Stage(Context& context, const RunningOperator& op, std::vector<Stage*> pr
     producers_[i]->outputs_.push_back(inputs_.back());
     producers_[i]->consumers_.push_back(this);
   }
-  if (op.spec->cost_exponent != 1) input_rate_.emplace(context, ancestors());
+  if (op.spec->cost_exponent != 1) input_rate_ = std::make_unique<InputRate>(context, ancestors());
   redeploy();
 }
 
@@ -116,12 +118,11 @@ void Stage::wake_all() {
 }
 
 double Stage::draw_work(const Parcel& parcel) {
-  const Operator& spec = *op_.spec;
-  if (spec.cost == 0) return 0;
-  const double units = spec.service == Service::exponential ? erlang(random_, parcel.records) : parcel.records;
-  if (!input_rate_) return spec.cost * units;
+  if (cost_ == 0) return 0;
+  const double units = service_ == Service::exponential ? erlang(random_, parcel.records) : parcel.records;
+  if (!input_rate_) return cost_ * units;
   const double rate = input_rate_->serving(parcel);
-  return spec.load_at(rate) / rate * units;
+  return op_.spec->load_at(rate) / rate * units;
 }
 
 void Stage::count(const Parcel& parcel, double work) {

@@ -63,7 +63,17 @@ class Stage {
   void attach_workers();
   void halt_workers();
 
+  // What every record needs comes first, and together.
   Context& context_;
+  double cost_;
+  Service service_;
+  bool paused_ = false;
+  bool mixed_ = false;
+  std::unique_ptr<InputRate> input_rate_;  ///< Only if its cost depends on it.
+  double processed_ = 0;
+  double work_ = 0;
+  std::vector<SinkObserver*> observers_;
+
   const RunningOperator& op_;
   std::vector<Stage*> producers_;
   std::vector<Stage*> consumers_;  ///< One for each of `outputs_`.
@@ -73,14 +83,8 @@ class Stage {
   std::vector<Conduit*> outputs_;
   Replicas replicas_;  ///< A copy, since the graph may change several operators before the plane hears of the first.
   std::vector<std::unique_ptr<Worker>> workers_;
-  std::vector<SinkObserver*> observers_;
   Random random_;
-  bool paused_ = false;
   double most_rate_ = infinity;
-  bool mixed_ = false;
-  std::optional<InputRate> input_rate_;  ///< Only if its cost depends on it.
-  double processed_ = 0;
-  double work_ = 0;
 };
 
 }  // namespace mscsim::records

@@ -79,7 +79,7 @@ void Stream::check_links() {
   sending_ = false;
 }
 
-std::deque<Parcel> Stream::dissolve() {
+Ring<Parcel> Stream::dissolve() {
   const double now = context_.scheduler.now();
   wire_.stop();
   sending_ = false;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "runtime/records/context.hpp"
 #include "runtime/records/parcel.hpp"
 
@@ -9,7 +7,7 @@ namespace mscsim::records {
 
 /// The bounded queue of one replica for one of its inputs.
 struct Inbox {
-  std::deque<Parcel> parcels;
+  Ring<Parcel> parcels;
   int booked = 0;        ///< Parcels in it or on their way to it.
   double in_flight = 0;  ///< Records that may propagate towards it without counting against its bound.
   Task* reader = nullptr;
@@ -25,7 +23,7 @@ class Stream : public Task {
   /// Gives up the parcel on the wire if a link is down. It is sent again, whole, once all are up.
   void check_links();
   /// Empties the stream: parcels that have left land at once, with their full latency, and the rest are returned.
-  std::deque<Parcel> dissolve();
+  Ring<Parcel> dissolve();
   /// When the oldest record that waits for the links was offered; infinity if there is none.
   [[nodiscard]] double oldest() const { return waiting_.empty() ? infinity : waiting_.front().offered; }
 
@@ -48,8 +46,8 @@ class Stream : public Task {
   double price_a_byte_;
   Activity wire_;
   Alarm landing_;
-  std::deque<Parcel> waiting_;  ///< The first is on the wire while `sending_`.
-  std::deque<Flight> flights_;
+  Ring<Parcel> waiting_;  ///< The first is on the wire while `sending_`.
+  Ring<Flight> flights_;
   bool sending_ = false;
   bool cut_ = false;
 };

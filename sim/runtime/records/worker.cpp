@@ -16,6 +16,7 @@ Worker::Worker(Context& context, Stage& stage, int index)
     : context_(context),
       stage_(stage),
       index_(index),
+      selectivity_(stage.op().spec->selectivity),
       load_factor_(stage.op().load_factors[index]),
       flops_per_work_(context.world.infrastructure.flops_per_work(stage.replicas()[index].node)),
       node_(context.usage.nodes[stage.replicas()[index].node]),
@@ -33,7 +34,7 @@ void Worker::attach() {
   for (Conduit* conduit : stage_.outputs()) {
     outlets_.push_back(&conduit->outlet(index_));
     outlets_.back()->writer = this;
-    brokered_out += conduit->brokered_from(index_) * stage_.op().spec->selectivity;
+    brokered_out += conduit->brokered_from(index_) * selectivity_;
   }
   feeds_.clear();
   for (Conduit* conduit : stage_.inputs()) {
@@ -99,9 +100,8 @@ void Worker::completed() {
 
 void Worker::emit(void (Outlet::*hand_over)(Parcel)) {
   state_ = State::idle;
-  const double selectivity = stage_.op().spec->selectivity;
-  owed_ += parcel_.records * selectivity;
-  if (stage_.mixed()) owed_ += sway_.advance(parcel_.records * std::abs(selectivity - std::round(selectivity)));
+  owed_ += parcel_.records * selectivity_;
+  if (stage_.mixed()) owed_ += sway_.advance(parcel_.records * std::abs(selectivity_ - std::round(selectivity_)));
   parcel_.records = std::floor(owed_ + selectivity_rounding);
   owed_ -= parcel_.records;
   if (parcel_.records == 0) return;

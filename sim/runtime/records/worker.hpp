@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 
 #include "runtime/records/conduit.hpp"
@@ -40,12 +41,13 @@ class Worker : public Task {
   Context& context_;
   Stage& stage_;
   int index_;
+  double selectivity_;
   double load_factor_;
   double flops_per_work_;
   BusyClock& node_;
   Activity execution_;
-  std::vector<Feed> feeds_;
-  std::vector<Outlet*> outlets_;
+  boost::container::small_vector<Feed, 1> feeds_;
+  boost::container::small_vector<Outlet*, 1> outlets_;
   State state_ = State::idle;
   Parcel parcel_;
   Conduit* parcel_from_ = nullptr;
