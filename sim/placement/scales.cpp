@@ -5,18 +5,35 @@
 #include "placement/objective.hpp"
 
 namespace mscsim {
+namespace {
+
+/// A route has the price of a site or of a link, so the routes, which are many, need only be read until one has the
+/// highest of those.
+double dearest_egress(const Platform& platform) {
+  double stated = 0;
+  for (const Site& site : platform.sites) stated = std::max(stated, site.egress_price);
+  for (const WanLink& link : platform.links) {
+    stated = std::max({stated, link.egress_price.value_or(0), link.egress_price_back.value_or(0)});
+  }
+  double dearest = 0;
+  for (const Route& route : platform.topology.routes) {
+    if (dearest >= stated) break;
+    dearest = std::max(dearest, route.egress_price);
+  }
+  return dearest;
+}
+
+}  // namespace
 
 ByDimension objective_scales(const Footprint& footprint, const Platform& platform) {
   constexpr double latency_without_sla = 0.1;
   double node_price = 0;
-  double egress_price = 0;
   double watts = 0;
   double overhead = 0;
   for (const Site& site : platform.sites) {
     node_price = std::max(node_price, site.node_price);
     watts = std::max({watts, site.busy_watts, site.idle_watts});
   }
-  for (const Route& route : platform.topology.routes) egress_price = std::max(egress_price, route.egress_price);
   for (const Engine& engine : platform.engines) overhead = std::max(overhead, engine.memory);
   const double nodes = std::max(1.0, nodes_for(footprint.load, platform.capacity));
   const double latency = footprint.latency_sla < infinity ? footprint.latency_sla : latency_without_sla;
@@ -29,7 +46,7 @@ ByDimension objective_scales(const Footprint& footprint, const Platform& platfor
   scales[Dimension::cpu] = nodes;
   scales[Dimension::memory] = footprint.memory + footprint.replicas * overhead;
   scales[Dimension::migration] = footprint.replicas;
-  scales[Dimension::money] = nodes * node_price + gigabytes_an_hour(footprint.edge_bytes) * egress_price;
+  scales[Dimension::money] = nodes * node_price + gigabytes_an_hour(footprint.edge_bytes) * dearest_egress(platform);
   scales[Dimension::energy] = nodes * watts;
   for (double& scale : scales.values) {
     if (!(scale > 0)) scale = 1;
