@@ -27,9 +27,10 @@ Timed timed(const std::string& name, const Sandbox& box, const PlacementOptions&
   return result;
 }
 
-/// As the controller sees a submission: a chain from a running neighbour, on ten part-used sites, default weights.
-Sandbox submission(int units) {
-  Random random(units);
+/// A hard submission: a chain of units of about a node each, from a running neighbour, on ten sites whose nodes have
+/// room left over. The weights are the defaults.
+Sandbox submission(int units, int seed) {
+  Random random(seed, "submission", units);
   Sandbox box(10, 50, 140);
   for (SiteRoom& site : box.problem.sites) site = {5000, random.uniform(0, 100), 2000};
   box.add(0, 3).replicas = 0;
@@ -43,6 +44,28 @@ Sandbox submission(int units) {
   return box;
 }
 
+void time_submissions(int units) {
+  constexpr int problems = 100;
+  double seconds = 0;
+  int proven = 0;
+  for (int seed = 0; seed < problems; ++seed) {
+    const Timed run = timed("auto", submission(units, seed), {}, 10);
+    seconds += run.seconds;
+    proven += run.placement.proven ? 1 : 0;
+  }
+  fmt::print("auto       {} clusters, 10 sites: {:.1f} us, {} of {} proven\n", units, seconds / problems * 1e6, proven,
+             problems);
+}
+
+/// There would be room if all ran on the first engine, but that has slots for only a third of them.
+Sandbox short_of_slots() {
+  Sandbox box(4, 2, 100, 2);
+  for (Choice& choice : box.problem.choices) choice.free_slots = choice.engine == 0 ? 5 : infinity;
+  for (int u = 0; u < 60; ++u) box.add(0).load = {10, 16, 10, 16, 10, 16, 10, 16};
+  for (int u = 1; u < 60; ++u) box.connect(u - 1, u, 1000);
+  return box;
+}
+
 void speed() {
   Sandbox ten(5, 1, 1000);  // Nothing is pinned and everything fits, so no algorithm can skip a plan.
   for (int u = 0; u < 10; ++u) ten.add(10);
@@ -52,11 +75,10 @@ void speed() {
     fmt::print("{:<10} 10 operators, 5 sites: {} plans, {:.1f} million a second\n", name, run.placement.examined,
                static_cast<double>(run.placement.examined) / run.seconds / 1e6);
   }
-  for (const int units : {1, 2, 3, 4, 6}) {
-    const Timed run = timed("auto", submission(units), {}, 500);
-    fmt::print("auto       {} clusters, 10 sites: {:.1f} us, {} plans\n", units, run.seconds * 1e6,
-               run.placement.examined);
-  }
+  for (const int units : {1, 2, 3, 4, 5, 6}) time_submissions(units);
+  const Timed refusal = timed("auto", short_of_slots(), {}, 10);
+  fmt::print("auto       60 clusters that lack efficient slots: {:.1f} us, {} plans\n", refusal.seconds * 1e6,
+             refusal.placement.examined);
   const Timed large = timed("auto", random_workflow(1000, 100, 1));
   fmt::print("auto       1000 operators, 100 sites: {:.2f} s, {} plans\n", large.seconds, large.placement.examined);
 }

@@ -144,7 +144,7 @@ int main(int argc, char** argv) {
   fmt::print(
       "| Pipelines | Actors, records/s | mscsim, records/s | Ratio | Latency, ms: actors | mscsim "
       "| mscsim, MiB | 10 times as long |\n|--:|--:|--:|--:|--:|--:|--:|--:|\n");
-  for (const int pipelines : {20, 200}) {
+  for (const int pipelines : {20, 200, 2000}) {
     const double duration = records / (pipelines * rate);
     const Experiment experiment = experiment_of(pipelines, duration);
     const Figures actors = measure(run_actors, experiment);
