@@ -3,6 +3,7 @@
 #include <map>
 
 #include "control/migration_cost.hpp"
+#include "model/disjoint_sets.hpp"
 
 namespace mscsim {
 namespace {
@@ -184,29 +185,25 @@ class ProblemBuilder {
   /// members outside the scope stays with them.
   void join_groups() {
     std::map<std::pair<AppId, std::string_view>, int> first_unit;
-    std::vector<int> leader;
-    const auto find = [&](int unit) {
-      while (count_of(leader) <= unit) leader.push_back(count_of(leader));
-      while (leader[unit] != unit) unit = leader[unit] = leader[leader[unit]];
-      return unit;
-    };
+    std::vector<std::pair<int, int>> joined;
     std::vector<int> grouped;
     for (const AppId app : concern_.apps) {
       for (const OperatorId id : books_.flow()[app].operators) {
         const std::string& group = books_.flow()[id].spec->group;
         if (group.empty()) continue;
         for (const auto& [unit, share] : units_of(id)) {
-          const int first = find(first_unit.try_emplace({app, group}, unit).first->second);
-          const int root = find(unit);
-          leader[root] = first;
+          joined.emplace_back(first_unit.try_emplace({app, group}, unit).first->second, unit);
           grouped.push_back(unit);
         }
       }
     }
+    if (grouped.empty()) return;
+    DisjointSets groups(count_of(problem_.units));
+    for (const auto& [first, unit] : joined) groups.unite(first, unit);
     // Running members that an event has parted cannot all be followed: only the first binds.
-    std::vector<bool> bound(leader.size());
+    std::vector<bool> bound(problem_.units.size());
     for (const int unit : sorted_unique(std::move(grouped))) {
-      const int group = find(unit);
+      const int group = groups.find(unit);
       if (unit >= count_of(draft_.units) && bound[group]) continue;
       if (unit >= count_of(draft_.units)) bound[group] = true;
       problem_.units[unit].group = group;

@@ -1,1 +1,1 @@
-mscsim_layer(model PUBLIC Boost::headers)
+mscsim_layer(model PUBLIC Boost::headers PRIVATE Threads::Threads)

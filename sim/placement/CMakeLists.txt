@@ -1,6 +1,6 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 
-mscsim_layer(placement USES model PRIVATE Threads::Threads $<BUILD_INTERFACE:Eigen3::Eigen>
+mscsim_layer(placement USES model PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>
              $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_source_files_properties(learned/model_file.cpp PROPERTIES COMPILE_OPTIONS -O0)

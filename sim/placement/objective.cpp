@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "model/disjoint_sets.hpp"
 #include "placement/obstacle.hpp"
 
 namespace mscsim {
@@ -112,10 +113,14 @@ void check_resources(const PlacementProblem& problem, const Assignment& plan, co
                          problem.platform->sites[s].name, demand.load[s], std::max(0.0, problem.sites[s].room));
     });
   }
-  std::vector<std::pair<double, double>> used(problem.choices.size());
+  struct EngineUse {
+    double slots = 0;
+    double memory = 0;
+  };
+  std::vector<EngineUse> used(problem.choices.size());
   for (int u = 0; u < count_of(plan); ++u) {
-    used[plan[u]].first += problem.units[u].replicas;
-    used[plan[u]].second += unit_memory(problem, problem.units[u], plan[u]);
+    used[plan[u]].slots += problem.units[u].replicas;
+    used[plan[u]].memory += unit_memory(problem, problem.units[u], plan[u]);
   }
   for (int c = 0; c < count_of(used); ++c) {
     const auto check = [&](const char* kind, const char* unit, double needed, double free) {
@@ -125,8 +130,8 @@ void check_resources(const PlacementProblem& problem, const Assignment& plan, co
                            std::max(0.0, free));
       });
     };
-    check("slots", "slots", used[c].first, problem.choices[c].free_slots);
-    check("memory", "MB", used[c].second / 1e6, problem.choices[c].free_memory / 1e6);
+    check("slots", "slots", used[c].slots, problem.choices[c].free_slots);
+    check("memory", "MB", used[c].memory / 1e6, problem.choices[c].free_memory / 1e6);
   }
 }
 
@@ -188,23 +193,11 @@ std::vector<std::string> broken_constraints(const PlacementProblem& problem, con
 }
 
 PlacementParts connected_parts(const PlacementProblem& problem) {
-  std::vector<int> leader(problem.units.size());
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto root = [&](int u) {
-    while (leader[u] != u) u = leader[u] = leader[leader[u]];
-    return u;
-  };
-  for (const PlacementFlow& flow : problem.flows) {
-    const int a = root(flow.from);
-    const int b = root(flow.to);
-    leader[std::max(a, b)] = std::min(a, b);
-  }
-  PlacementParts parts{std::vector<int>(leader.size()), {}};
-  for (int u = 0; u < count_of(leader); ++u) {
-    parts.of_unit[u] = root(u) == u ? count_of(parts.weight) : parts.of_unit[root(u)];
-    if (root(u) == u) parts.weight.push_back(0);
-    parts.weight[parts.of_unit[u]] += problem.units[u].offered;
-  }
+  DisjointSets connected(count_of(problem.units));
+  for (const PlacementFlow& flow : problem.flows) connected.unite(flow.from, flow.to);
+  auto [part_of, count] = std::move(connected).numbered();
+  PlacementParts parts{std::move(part_of), std::vector<double>(count)};
+  for (int u = 0; u < count_of(problem.units); ++u) parts.weight[parts.of_unit[u]] += problem.units[u].offered;
   if (std::ranges::count(parts.weight, 0.0) > 0) std::ranges::fill(parts.weight, 1);
   const double total = std::accumulate(parts.weight.begin(), parts.weight.end(), 0.0);
   for (double& weight : parts.weight) weight /= total;

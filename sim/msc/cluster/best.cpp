@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "model/parallel.hpp"
 #include "msc/cluster/algorithms.hpp"
 #include "msc/cluster/annealing.hpp"
 #include "msc/cluster/components.hpp"
 #include "msc/cluster/edge_branching.hpp"
 #include "msc/cluster/fusion.hpp"
-#include "msc/cluster/parallel.hpp"
 #include "msc/cluster/vertex_branching.hpp"
 
 namespace mscsim {

@@ -84,7 +84,7 @@ class EdgeBranching {
     for (; id > 0; id = branches_[id].parent) {
       if (branches_[id].joined) sets.unite(branches_[id].a, branches_[id].b);
     }
-    return std::move(sets).partition();
+    return numbered(std::move(sets));
   }
 
   /// Two vertices that were parted stay so, and so does all that has joined them since.

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "model/disjoint_sets.hpp"
 #include "model/numeric.hpp"
 #include "msc/clustering.hpp"
 
@@ -33,6 +34,11 @@ inline Partition numbered(Labels labels) {
   return {std::move(labels), clusters};
 }
 
+inline Partition numbered(DisjointSets sets) {
+  auto [cluster_of, clusters] = std::move(sets).numbered();
+  return {std::move(cluster_of), clusters};
+}
+
 /// A vertex for each cluster, with its load and pin, and no edges.
 inline LoadGraph cluster_vertices(const std::vector<double>& loads, const std::vector<int>& pins,
                                   const Partition& partition) {
@@ -58,34 +64,6 @@ inline Labels expanded_labels(const Labels& coarse, const Partition& groups) {
   for (int& label : labels) label = coarse[label];
   return labels;
 }
-
-/// Union-find in which a set is named after its first vertex.
-class DisjointSets {
- public:
-  explicit DisjointSets(int size) : parents_(singletons(size)) {}
-
-  int find(int vertex) {
-    while (parents_[vertex] != vertex) vertex = parents_[vertex] = parents_[parents_[vertex]];
-    return vertex;
-  }
-  /// Says whether the two were apart.
-  bool unite(int a, int b) {
-    a = find(a);
-    b = find(b);
-    parents_[std::max(a, b)] = std::min(a, b);
-    return a != b;
-  }
-  Partition partition() && {
-    int sets = 0;
-    for (int vertex = 0; vertex < count_of(parents_); ++vertex) {
-      parents_[vertex] = parents_[vertex] == vertex ? sets++ : parents_[parents_[vertex]];
-    }
-    return {std::move(parents_), sets};
-  }
-
- private:
-  std::vector<int> parents_;  ///< Never after the vertex itself.
-};
 
 /// Disjoint sets of vertices that know their load and pin.
 class Groups {

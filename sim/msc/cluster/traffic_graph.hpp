@@ -34,7 +34,7 @@ struct TrafficGraph {
     for (const auto& edge : edges) {
       if (joined(edge.from, edge.to)) sets.unite(edge.from, edge.to);
     }
-    return std::move(sets).partition();
+    return numbered(std::move(sets));
   }
 };
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "msc/cluster/parallel.hpp"
+#include "model/parallel.hpp"
 
 namespace mscsim {
 namespace {

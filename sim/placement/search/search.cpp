@@ -1,8 +1,8 @@
 #include "placement/search/search.hpp"
 
 #include <atomic>
-#include <future>
 
+#include "model/parallel.hpp"
 #include "placement/obstacle.hpp"
 #include "placement/search/start.hpp"
 
@@ -44,8 +44,8 @@ void Search::in_parallel(const std::vector<double>& sizes, const std::function<v
   }
 
   std::atomic<int> next = 0;
-  const auto work = [&] {
-    Plan plan(*space_);
+  const auto work = [&](int /*thread*/) {
+    Plan plan(*space_);  // One a thread: making it costs more than a short task.
     for (int i = next++; i < count_of(parts); i = next++) {
       Search part = parts[i];  // A copy, since neighbours in the vector share cache lines.
       part.watch_clock();
@@ -53,11 +53,8 @@ void Search::in_parallel(const std::vector<double>& sizes, const std::function<v
       parts[i] = std::move(part);
     }
   };
-  const int threads = granted < worth_threads ? 1 : std::min(options_.threads, count_of(parts));
-  std::vector<std::future<void>> helpers;  // Their destructors join, also when a task throws.
-  for (int t = 1; t < threads; ++t) helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto& helper : helpers) helper.get();
+  const int threads = granted < worth_threads ? 1 : std::clamp(options_.threads, 1, count_of(parts));
+  for_each_in_parallel(threads, threads, work);
 
   for (Search& part : parts) {
     examined_ += part.examined_;

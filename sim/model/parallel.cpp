@@ -1,4 +1,4 @@
-#include "msc/cluster/parallel.hpp"
+#include "model/parallel.hpp"
 
 #include <algorithm>
 #include <atomic>
