@@ -88,19 +88,10 @@ ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder* fol
   if (experiment.output.operators) open(Series::op, "operator");
 }
 
-const std::string& ResultWriter::spelled(double time) {
-  if (time != last_time_) {
-    last_time_ = time;
-    last_time_text_.clear();
-    append_number(last_time_text_, time);
-  }
-  return last_time_text_;
-}
-
 void ResultWriter::sample(Series series, double time, std::string_view subject, std::string_view metric, double value) {
   File* file = series_[static_cast<int>(series)].get();
   if (file == nullptr) return;
-  file->line() += spelled(time);
+  append_number(file->line(), time);
   append_cell(file->line(), subject);
   file->line().append(1, ',').append(metric);
   append_cell(file->line(), value);
@@ -109,7 +100,7 @@ void ResultWriter::sample(Series series, double time, std::string_view subject, 
 
 void ResultWriter::log(const LogEntry& entry) {
   std::string& line = decisions_.line();
-  line += spelled(entry.time);
+  append_number(line, entry.time);
   for (const std::string* text : {&entry.kind, &entry.application, &entry.op, &entry.trigger, &entry.detail}) {
     append_cell(line, *text);
   }
@@ -124,7 +115,7 @@ void ResultWriter::log(const LogEntry& entry) {
 
 void ResultWriter::deployed(const OperatorRecord& record) {
   std::string& line = deployments_.line();
-  line.append("{\"time_s\":").append(spelled(record.time));
+  append_number(line += "{\"time_s\":", record.time);
   append_number(line += ",\"id\":", number(record.id));
   append_json_text(line += ",\"name\":", record.name);
   append_json_text(line += ",\"function\":", record.function);
@@ -147,7 +138,7 @@ void ResultWriter::deployed(const OperatorRecord& record) {
 
 void ResultWriter::predicted(const Prediction& prediction) {
   std::string& line = predictions_.line();
-  line += spelled(prediction.time);
+  append_number(line, prediction.time);
   append_cell(line, prediction.application);
   append_cell(line, dimension_names[static_cast<int>(prediction.dimension)]);
   append_cell(line, prediction.predicted);

@@ -51,17 +51,12 @@ class ResultWriter : public ResultSink {
     std::string pending_;
   };
 
-  /// Rows come in runs that share a time, so the last one is kept as text.
-  const std::string& spelled(double time);
-
   const Platform& platform_;
   NodeLayout layout_;
   std::array<std::unique_ptr<File>, 5> series_;
   File decisions_;
   File deployments_;
   File predictions_;
-  double last_time_ = 0;
-  std::string last_time_text_ = "0";
 };
 
 /// Writes experiment.yaml, and beside it the XML platform and the cost model that it refers to.
