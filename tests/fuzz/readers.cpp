@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "io/experiment_reader.hpp"
 #include "io/experiment_writer.hpp"
 #include "io/format/pair_table.hpp"
 #include "io/format/rate_format.hpp"
