@@ -33,6 +33,18 @@ def test_a_filter_goes_beside_its_source(mscsim, experiment, algorithm):
     assert plan["proven"] == (algorithm != "greedy-lo")
 
 
+def test_a_group_follows_its_pinned_member_and_leaves_other_groups_alone(mscsim, experiment):
+    content = json.loads(experiment.read_text())
+    job = content["workload"]["applications"][0]
+    job["operators"][0]["group"] = "near"
+    job["operators"][1]["group"] = job["operators"][2]["group"] = "far"
+    experiment.write_text(json.dumps(content))
+    plan = json.loads(mscsim("place", experiment, "--json").stdout)
+    assert plan["placement"]["job/in"]["site"] == "a"
+    assert [replica["site"] for replica in plan["placement"][f"job/{ODD}"]["replicas"]] == ["b", "b"]
+    assert plan["costs"]["communication"] == pytest.approx(100000)
+
+
 def test_each_replica_has_the_load_of_its_own_engine(mscsim, experiment):
     settings = ["platform.engines=[{name: quick}, {name: slow, efficiency: 0.5}]", "platform.sites.a.engines=[quick]",
                 "platform.sites.b.engines=[slow]", "platform.sites.a.nodes=1", "platform.sites.b.nodes=4"]
