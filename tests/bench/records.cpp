@@ -18,6 +18,7 @@ namespace s4u = simgrid::s4u;
 namespace {
 
 constexpr int pipelines_a_link = 4;
+constexpr int most_actor_pipelines = 200;  ///< With more, the baseline takes minutes.
 constexpr int steps = 5;
 constexpr int steps_before_link = 3;
 constexpr double rate = 100;
@@ -142,16 +143,22 @@ Figures measure(Delivered (*run)(const Experiment&), const Experiment& experimen
 int main(int argc, char** argv) {
   const double records = argc > 1 ? std::stod(argv[1]) : 200000;
   fmt::print(
-      "| Pipelines | Actors, records/s | mscsim, records/s | Ratio | Latency, ms: actors | mscsim "
-      "| mscsim, MiB | 10 times as long |\n|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "| Pipelines | Records/s | 10 times as long | MiB | 10 times as long | Latency, ms "
+      "| Actors: records/s | Latency, ms | Ratio |\n|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   for (const int pipelines : {20, 200, 2000}) {
     const double duration = records / (pipelines * rate);
-    const Experiment experiment = experiment_of(pipelines, duration);
-    const Figures actors = measure(run_actors, experiment);
-    const Figures ours = measure(run_mscsim, experiment);
+    // One experiment at a time, since a child's memory counts what its parent holds.
+    const Figures ours = measure(run_mscsim, experiment_of(pipelines, duration));
     const Figures longer = measure(run_mscsim, experiment_of(pipelines, 10 * duration));
-    fmt::print("| {} | {:.0f} | {:.0f} | {:.1f} | {:.3f} | {:.3f} | {} | {} |\n", pipelines, actors.records_a_second,
-               ours.records_a_second, ours.records_a_second / actors.records_a_second, actors.latency_ms,
-               ours.latency_ms, ours.peak_mib, longer.peak_mib);
+    fmt::print("| {} | {:.0f} | {:.0f} | {} | {} | {:.3f} |", pipelines, ours.records_a_second, longer.records_a_second,
+               ours.peak_mib, longer.peak_mib, ours.latency_ms);
+    if (pipelines <= most_actor_pipelines) {
+      const Figures actors = measure(run_actors, experiment_of(pipelines, duration));
+      fmt::print(" {:.0f} | {:.3f} | {:.1f} |\n", actors.records_a_second, actors.latency_ms,
+                 ours.records_a_second / actors.records_a_second);
+    } else {
+      fmt::print(" | | |\n");
+    }
+    std::fflush(stdout);
   }
 }
