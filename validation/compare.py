@@ -62,6 +62,8 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, metavar="PNG")
     arguments = parser.parse_args()
     folder = arguments.folder
+    if not (folder / "machine.json").is_file():
+        parser.error(f"{folder} holds no finished recording; make one with validation/run")
     calibration = prediction.calibrate(folder)
     throughputs = prediction.throughputs(folder, calibration)
     latencies = prediction.burst_latencies(folder, calibration)

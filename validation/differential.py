@@ -41,6 +41,8 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=100, help="from 0; the formula was fitted on 1000 to 1259")
     parser.add_argument("--duration", type=float, default=200, help="simulated seconds")
     arguments = parser.parse_args()
+    if arguments.seeds < 1:
+        parser.error("--seeds must be at least 1")
     seeds = range(arguments.seeds)
     print("| Measure | Cases | Mean error | Median size | 90th percentile | Worst | Close |\n|---|" + 6 * "--:|")
     print(table_row("Sink throughput, overloaded", throughput_errors(seeds, arguments.duration), 3), flush=True)

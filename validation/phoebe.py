@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from simulator import percent_error, simulate
 
+RUNS = "data/cars/baseline"
 WORKERS = (4, 12)
 STEP_S = 5
 SATURATED_LATENCY_S = 100  # Longer than any of the delays that its injected failures cause on their own.
@@ -18,7 +19,7 @@ SATURATED_LATENCY_S = 100  # Longer than any of the delays that its injected fai
 def read_run(repository: Path, workers: int) -> pd.DataFrame:
     """Offered records a second, throughput and latency in seconds, every STEP_S."""
     def read(metric: str) -> pd.Series:
-        rows = pd.read_csv(repository / f"data/cars/baseline/1_baseline_{workers}_{metric}.out", sep="|")
+        rows = pd.read_csv(repository / RUNS / f"1_baseline_{workers}_{metric}.out", sep="|")
         values = pd.Series(rows["value"].to_numpy(), index=rows["timestamp"] - rows["timestamp"][0])
         return values[values.index % STEP_S == 0].ffill().fillna(0)
 
@@ -57,6 +58,8 @@ def main() -> None:
     parser.add_argument("repository", type=Path, help="a checkout of dos-group/phoebe")
     parser.add_argument("--plot", type=Path, metavar="PNG")
     arguments = parser.parse_args()
+    if not (arguments.repository / RUNS).is_dir():
+        parser.error(f"{arguments.repository} has no folder {RUNS}; give a checkout of dos-group/phoebe")
     figure = Figure(figsize=(10, 5), layout="constrained")
     print("| Workers | Capacity from | Records/s a worker | Mean throughput: Flink | mscsim | Error "
           "| Peak latency, s: Flink | mscsim |\n|--:|---|--:|--:|--:|--:|--:|--:|")
