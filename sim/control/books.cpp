@@ -1,6 +1,6 @@
 #include "control/books.hpp"
 
-#include <set>
+#include <queue>
 
 namespace mscsim {
 
@@ -20,7 +20,7 @@ Merge Books::add(AppId app, const Application& application, double now, bool sha
   Merge merge = flow_.add(app, application, share);
   for (const OperatorId id : merge.added) {
     const Operator& spec = *flow_[id].spec;
-    Booking& booking = *(bookings_.reach(id) = std::make_unique<Booking>());
+    Booking& booking = bookings_.emplace(id);
     booking.rate = spec.rate ? spec.rate->rate_at(now) : 0;
     for (const Input& input : flow_[id].inputs) booking.rate += output_rate(input.from);
     booking.site = spec.site.empty() ? none : platform().find_site(spec.site);
@@ -40,7 +40,7 @@ void Books::unbook_private(AppId app) {
 std::vector<OperatorId> Books::remove(AppId app) {
   unbook_private(app);
   auto removed = flow_.remove(app);
-  for (const OperatorId id : removed) bookings_[id].reset();
+  for (const OperatorId id : removed) bookings_.erase(id);
   return removed;
 }
 
@@ -50,8 +50,8 @@ void Books::withdraw(AppId app) {
 }
 
 void Books::pin(OperatorId id, int site, int engine) {
-  bookings_[id]->site = site;
-  bookings_[id]->engine = engine;
+  bookings_[id].site = site;
+  bookings_[id].engine = engine;
 }
 
 double Books::output_bytes(OperatorId id) const {
@@ -93,7 +93,7 @@ double Books::broker_load(OperatorId id) const {
 }
 
 void Books::release(OperatorId id) {
-  Booking& booking = *bookings_[id];
+  Booking& booking = bookings_[id];
   for (int i = 0; i < count_of(booking.claims); ++i) {
     const Replica& replica = booking.replicas[i];
     ledger_.remove(replica.node, id, booking.claims[i]);
@@ -102,13 +102,24 @@ void Books::release(OperatorId id) {
   booking.claims.clear();
 }
 
+double Books::load_of(OperatorId id, const Replica& replica) const {
+  const Booking& booking = bookings_[id];
+  const OperatingPoint point{replica.site, replica.engine, booking.rate, count_of(booking.replicas)};
+  return replica.share * estimator_->load(*flow_[id].spec, point) + broker_load(id, replica);
+}
+
+void Books::account_load(OperatorId id) {
+  Booking& booking = bookings_[id];
+  for (int r = 0; r < count_of(booking.replicas); ++r) {
+    const double load = load_of(id, booking.replicas[r]);
+    ledger_.change_load(booking.replicas[r].node, std::exchange(booking.claims[r].load, load), load);
+  }
+}
+
 void Books::account(OperatorId id) {
-  release(id);
-  Booking& booking = *bookings_[id];
+  Booking& booking = bookings_[id];
   for (const Replica& replica : booking.replicas) {
-    const OperatingPoint point{replica.site, replica.engine, booking.rate, count_of(booking.replicas)};
-    const Claim claim{replica.share * estimator_->load(*flow_[id].spec, point) + broker_load(id, replica),
-                      memory_of(id, replica)};
+    const Claim claim{load_of(id, replica), memory_of(id, replica)};
     booking.claims.push_back(claim);
     ledger_.add(replica.node, id, claim);
     ledger_.use_engine(ledger_.choice_of(replica.site, replica.engine), 1, claim.memory);
@@ -117,11 +128,15 @@ void Books::account(OperatorId id) {
 }
 
 void Books::account_traffic(OperatorId id) {
-  Booking& booking = *bookings_[id];
+  Booking& booking = bookings_[id];
   for (const auto& [channel, bytes] : booking.traffic) ledger_.add_traffic(channel, -bytes);
   booking.traffic.clear();
-  const auto consumers = shares_by_site(booking.replicas);
+  if (booking.replicas.empty()) return;
+  const auto is_local = [&](const Replica& replica) { return replica.site == booking.replicas[0].site; };
   for (const Input& input : flow_[id].inputs) {
+    if (std::ranges::all_of(booking.replicas, is_local) && std::ranges::all_of((*this)[input.from].replicas, is_local))
+      continue;
+    const auto consumers = shares_by_site(booking.replicas);
     for (const auto& [from, sent] : shares_by_site((*this)[input.from].replicas)) {
       for (const auto& [to, taken] : consumers) {
         if (from == to) continue;
@@ -135,18 +150,16 @@ void Books::account_traffic(OperatorId id) {
 }
 
 void Books::account_neighbours(OperatorId id) {
-  if (!platform().broker_costs_work()) {
-    for (const OperatorId consumer : flow_[id].consumers) account_traffic(consumer);
-    return;
-  }
-  for (const OperatorId consumer : flow_[id].consumers) account(consumer);
-  for (const Input& input : flow_[id].inputs) account(input.from);
+  for (const OperatorId consumer : flow_[id].consumers) account_traffic(consumer);
+  if (!platform().broker_costs_work()) return;
+  for (const OperatorId consumer : flow_[id].consumers) account_load(consumer);
+  for (const Input& input : flow_[id].inputs) account_load(input.from);
 }
 
 void Books::book(OperatorId id, const Replicas& replicas) {
-  if (replicas.empty() && bookings_[id]->replicas.empty()) return;
+  if (replicas.empty() && bookings_[id].replicas.empty()) return;
   release(id);
-  bookings_[id]->replicas = replicas;
+  bookings_[id].replicas = replicas;
   account(id);
   account_neighbours(id);
 }
@@ -161,13 +174,18 @@ void Books::revert(const std::vector<OperatorPlan>& changes) {
 
 std::vector<OperatorId> Books::believe(OperatorId source, double rate) {
   std::vector<OperatorId> reached;
-  for (std::set<OperatorId> pending{source}; !pending.empty(); pending.erase(pending.begin())) {
-    const OperatorId id = *pending.begin();
-    Booking& booking = *bookings_[id];
+  std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> pending;
+  for (pending.push(source); !pending.empty();) {
+    const OperatorId id = pending.top();
+    pending.pop();
+    if (!reached.empty() && reached.back() == id) continue;
+    Booking& booking = bookings_[id];
     booking.rate = id == source ? rate : 0;
     for (const Input& input : flow_[id].inputs) booking.rate += output_rate(input.from);
-    account(id);
-    pending.insert(flow_[id].consumers.begin(), flow_[id].consumers.end());
+    account_load(id);
+    // An edge between sites is listed even at a rate of 0.
+    if (!booking.traffic.empty()) account_traffic(id);
+    for (const OperatorId consumer : flow_[id].consumers) pending.push(consumer);
     reached.push_back(id);
   }
   return reached;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "control/ledger.hpp"
 #include "model/deployment.hpp"
+#include "model/sparse_table.hpp"
 #include "msc/dataflow.hpp"
 #include "placement/estimator.hpp"
 
@@ -13,10 +15,10 @@ namespace mscsim {
 
 /// What the controller has decided and believes about one merged operator.
 struct Booking {
-  double rate = 0;                              ///< Records a second into it, if nothing is held back.
-  Replicas replicas;                            ///< Empty while it is being planned.
-  std::vector<Claim> claims;                    ///< By replica.
-  std::vector<std::pair<int, double>> traffic;  ///< Bytes a second of its inputs, by channel.
+  double rate = 0;                                  ///< Records a second into it, if nothing is held back.
+  Replicas replicas;                                ///< Empty while it is being planned.
+  boost::container::small_vector<Claim, 1> claims;  ///< By replica.
+  std::vector<std::pair<int, double>> traffic;      ///< Bytes a second of its inputs, by channel.
   /// As declared, until an event overrides them.
   int site = none;
   int engine = none;
@@ -51,11 +53,11 @@ class Books {
   /// Takes a new rate for a source, and books what follows from it downstream. Returns the operators that it reached.
   std::vector<OperatorId> believe(OperatorId source, double rate);
   /// Books an operator's load again, after the estimator has learnt something about it.
-  void reassess(OperatorId id) { account(id); }
+  void reassess(OperatorId id) { account_load(id); }
 
-  [[nodiscard]] const Booking& operator[](OperatorId id) const { return *bookings_[id]; }
+  [[nodiscard]] const Booking& operator[](OperatorId id) const { return bookings_[id]; }
   void pin(OperatorId id, int site, int engine);
-  void fix_parallelism(OperatorId id, int parallelism) { bookings_[id]->parallelism = parallelism; }
+  void fix_parallelism(OperatorId id, int parallelism) { bookings_[id].parallelism = parallelism; }
 
   [[nodiscard]] double output_rate(OperatorId id) const { return (*this)[id].rate * flow_[id].spec->selectivity; }
   [[nodiscard]] double bytes_on(const Input& input) const { return output_rate(input.from) * input.record_size; }
@@ -81,9 +83,12 @@ class Books {
  private:
   void release(OperatorId id);
   void account(OperatorId id);
+  /// Brings the loads of its claims up to date, where its replicas have not changed.
+  void account_load(OperatorId id);
   void account_traffic(OperatorId id);
   void account_neighbours(OperatorId id);
   void unbook_private(AppId app);
+  [[nodiscard]] double load_of(OperatorId id, const Replica& replica) const;
   [[nodiscard]] double broker_load(OperatorId id, const Replica& replica) const;
 
   const Experiment& experiment_;
@@ -91,7 +96,7 @@ class Books {
   Dataflow flow_;
   Ledger ledger_;
   std::unique_ptr<CostEstimator> estimator_;
-  Table<OperatorId, std::unique_ptr<Booking>> bookings_;
+  SparseTable<OperatorId, Booking> bookings_;
 };
 
 }  // namespace mscsim

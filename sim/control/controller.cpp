@@ -36,9 +36,7 @@ Decision Controller::on_stop(double now, AppId app) {
     admission_.cancel(app);
     return dispatch_.take();
   }
-  for (const OperatorId id : books_.flow()[app].operators) {
-    for (const Replica& replica : books_[id].replicas) dispatch_.ease(replica.node);
-  }
+  for (const OperatorId id : books_.flow()[app].operators) dispatch_.ease(books_[id].replicas);
   dispatch_.retire(app, books_.remove(app));
   restart_stranded();
   admission_.retry();
@@ -46,21 +44,21 @@ Decision Controller::on_stop(double now, AppId app) {
 }
 
 bool Controller::learn(const AppSample& sample) {
+  const bool learns_loads = books_.settings().estimator != "analytic";
   bool eased = false;
   for (const OperatorSample& op : sample.operators) {
+    const MergedOperator& merged = books_.flow()[op.id];
+    if (!merged.is_source() && !learns_loads) continue;
     if (std::exchange(observed_at_.reach(op.id), sample.to) == sample.to) continue;
     const Booking& booking = books_[op.id];
-    const MergedOperator& merged = books_.flow()[op.id];
     if (merged.is_source() && std::abs(op.offered_rate - booking.rate) > believed_precision * booking.rate) {
       const bool fell = op.offered_rate < booking.rate;
       eased = eased || fell;
       for (const OperatorId reached : books_.believe(op.id, op.offered_rate)) {
-        for (const Replica& replica : books_[reached].replicas) {
-          if (fell) dispatch_.ease(replica.node);
-        }
+        if (fell) dispatch_.ease(books_[reached].replicas);
       }
     }
-    if (books_.settings().estimator == "analytic" || !op.steady || op.input_rate == 0) continue;
+    if (!learns_loads || !op.steady || op.input_rate == 0) continue;
     if (!on_one_choice(booking.replicas) || sample.from < dispatch_.last_moved(op.id)) continue;
     const Replica& first = booking.replicas[0];
     books_.estimator().observe(

@@ -54,7 +54,7 @@ void Dispatch::adopt(const Concern& concern, const std::vector<OperatorPlan>& ch
     decision_.deploys.push_back({id, after, cause, moves[i].pause, moves[i].bytes});
     if (moves[i].moved == 0) continue;
     moved_at_.reach(id) = now_;
-    for (const Replica& replica : before) ease(replica.node);
+    ease(before);
     const MergedOperator& op = books_.flow()[id];
     if (op.users.size() == 1) note_moved_for(op.users[0]);
     log({.kind = before.size() == after.size() ? "move" : "rescale",

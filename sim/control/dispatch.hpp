@@ -1,11 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <set>
 
 #include "control/decision.hpp"
 #include "control/migration_cost.hpp"
 #include "control/planner.hpp"
+#include "model/id_set.hpp"
 #include "model/measurements.hpp"
 
 namespace mscsim {
@@ -39,8 +39,11 @@ class Dispatch {
   }
   void note_moved_for(AppId app) { changed_at_.reach(app) = now_; }
   /// The nodes that have lost load since the last call: where consolidating may pay.
-  std::set<NodeId> take_eased() { return std::exchange(eased_, {}); }
+  std::vector<NodeId> take_eased() { return eased_.take(); }
   void ease(NodeId node) { eased_.insert(node); }
+  void ease(const Replicas& replicas) {
+    for (const Replica& replica : replicas) ease(replica.node);
+  }
 
  private:
   struct Forecast {
@@ -54,7 +57,7 @@ class Dispatch {
   Table<AppId, std::optional<Forecast>> forecasts_;
   Table<OperatorId, std::optional<double>> moved_at_;
   Table<AppId, std::optional<double>> changed_at_;
-  std::set<NodeId> eased_;
+  IdSet<NodeId> eased_;
 };
 
 }  // namespace mscsim

@@ -68,6 +68,13 @@ void Ledger::remove(NodeId node, OperatorId tenant, const Claim& claim) {
   note_change(node);
 }
 
+void Ledger::change_load(NodeId node, double from, double to) {
+  Node& entry = nodes_[node];
+  const double others = entry.load - from;
+  entry.load = (entry.tenants.size() > 1 && others > load_tolerance * from ? others : 0) + to;
+  note_change(node);
+}
+
 void Ledger::use_engine(int choice, int slots, double memory) {
   choices_[choice].free_slots -= slots;
   choices_[choice].free_memory -= memory;

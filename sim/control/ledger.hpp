@@ -31,6 +31,7 @@ class Ledger {
 
   void add(NodeId node, OperatorId tenant, const Claim& claim);
   void remove(NodeId node, OperatorId tenant, const Claim& claim);
+  void change_load(NodeId node, double from, double to);
   /// Takes slots and memory of an engine on a site; negative amounts give them back.
   void use_engine(int choice, int slots, double memory);
   void add_traffic(int channel, double bytes);

@@ -172,8 +172,7 @@ bool Steering::improve(AppId app, Interest interest, const std::string& trigger)
 
 void Steering::consolidate() {
   const Ledger& ledger = books_.ledger();
-  std::vector<NodeId> nodes;
-  for (const NodeId node : dispatch_.take_eased()) nodes.push_back(node);
+  std::vector<NodeId> nodes = dispatch_.take_eased();
   std::ranges::stable_sort(nodes, {}, [&](NodeId node) { return ledger[node].load; });
   for (const NodeId node : nodes) {
     if (!ledger[node].up || ledger[node].tenants.empty() ||

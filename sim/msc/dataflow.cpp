@@ -57,19 +57,10 @@ std::string_view disagreement(const MergedOperator& first, const MergedOperator&
   return {};
 }
 
-template <class Id, class Items>
-std::vector<Id> ids_present(const Items& items) {
-  std::vector<Id> ids;
-  for (int id = 0; id < items.size(); ++id) {
-    if (items[Id{id}]) ids.push_back(Id{id});
-  }
-  return ids;
-}
-
 }  // namespace
 
 Dataflow::Shareable& Dataflow::shelf_of(const MergedOperator& op) {
-  return op.is_source() ? sources_ : operators_[op.inputs.back().from]->consumers_by_hash;
+  return op.is_source() ? sources_ : operators_[op.inputs.back().from].consumers_by_hash;
 }
 
 std::optional<OperatorId> Dataflow::find_twin(const MergedOperator& candidate, AppId app,
@@ -96,14 +87,14 @@ std::optional<OperatorId> Dataflow::find_twin(const MergedOperator& candidate, A
 OperatorId Dataflow::insert(MergedOperator op, bool share) {
   const OperatorId id{next_id_++};
   for (const Input& input : op.inputs) {
-    auto& consumers = operators_[input.from]->consumers;
+    auto& consumers = operators_[input.from].consumers;
     if (consumers.empty() || consumers.back() != id) consumers.push_back(id);
   }
   if (share) {
     shelf_of(op).by_identity.emplace(identity_hash(op), id);
     shelf_of(op).by_properties.emplace(properties_hash(op), id);
   }
-  operators_.reach(id) = std::make_unique<Vertex>(Vertex{std::move(op), {}});
+  operators_.emplace(id, Vertex{std::move(op), {}});
   return id;
 }
 
@@ -128,7 +119,7 @@ Merge Dataflow::add(AppId app, const Application& application, bool share) {
     const auto twin = shareable ? find_twin(op, app, merge.warnings) : std::nullopt;
     const OperatorId id = twin ? *twin : insert(std::move(op), shareable);
     twin ? merge.shared.push_back(position) : merge.added.push_back(id);
-    operators_[id]->users.push_back(app);
+    operators_[id].users.push_back(app);
     merged.by_position[position] = id;
   }
   merged.operators = merged.by_position;
@@ -143,17 +134,17 @@ Merge Dataflow::add(AppId app, const Application& application, bool share) {
 std::vector<OperatorId> Dataflow::remove(AppId app) {
   std::vector<OperatorId> removed;
   for (const OperatorId id : applications_[app]->operators) {
-    MergedOperator& op = *operators_[id];
+    MergedOperator& op = operators_[id];
     std::erase(op.users, app);
     if (!op.users.empty()) continue;
     for (const Input& input : op.inputs) {
-      if (has(input.from)) std::erase(operators_[input.from]->consumers, id);
+      if (has(input.from)) std::erase(operators_[input.from].consumers, id);
     }
     if (op.is_source() || has(op.inputs.back().from)) {
       shelf_of(op).by_identity.erase({identity_hash(op), id});
       shelf_of(op).by_properties.erase({properties_hash(op), id});
     }
-    operators_[id].reset();
+    operators_.erase(id);
     removed.push_back(id);
   }
   applications_[app].reset();
@@ -162,8 +153,14 @@ std::vector<OperatorId> Dataflow::remove(AppId app) {
 
 void Dataflow::withdraw(AppId app) { next_id_ -= count_of(remove(app)); }
 
-std::vector<AppId> Dataflow::applications() const { return ids_present<AppId>(applications_); }
+std::vector<AppId> Dataflow::applications() const {
+  std::vector<AppId> apps;
+  for (int app = 0; app < applications_.size(); ++app) {
+    if (has(AppId{app})) apps.push_back(AppId{app});
+  }
+  return apps;
+}
 
-std::vector<OperatorId> Dataflow::operators() const { return ids_present<OperatorId>(operators_); }
+std::vector<OperatorId> Dataflow::operators() const { return operators_.ids(); }
 
 }  // namespace mscsim

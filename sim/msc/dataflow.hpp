@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/merged_operator.hpp"
+#include "model/sparse_table.hpp"
 
 namespace mscsim {
 
@@ -30,9 +31,9 @@ class Dataflow {
   void withdraw(AppId app);
 
   [[nodiscard]] bool has(AppId app) const { return applications_.holds(app) && applications_[app] != nullptr; }
-  [[nodiscard]] bool has(OperatorId id) const { return operators_.holds(id) && operators_[id] != nullptr; }
+  [[nodiscard]] bool has(OperatorId id) const { return operators_.has(id); }
   [[nodiscard]] const MergedApplication& operator[](AppId app) const { return *applications_[app]; }
-  [[nodiscard]] const MergedOperator& operator[](OperatorId id) const { return *operators_[id]; }
+  [[nodiscard]] const MergedOperator& operator[](OperatorId id) const { return operators_[id]; }
   [[nodiscard]] std::vector<AppId> applications() const;
   [[nodiscard]] std::vector<OperatorId> operators() const;
 
@@ -51,7 +52,7 @@ class Dataflow {
   std::optional<OperatorId> find_twin(const MergedOperator& candidate, AppId app, std::vector<std::string>& warnings);
   OperatorId insert(MergedOperator op, bool share);
 
-  Table<OperatorId, std::unique_ptr<Vertex>> operators_;
+  SparseTable<OperatorId, Vertex> operators_;
   Table<AppId, std::unique_ptr<MergedApplication>> applications_;
   int next_id_ = 0;
   Shareable sources_;

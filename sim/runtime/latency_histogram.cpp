@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "model/ids.hpp"
 
@@ -17,41 +18,64 @@ int bin_of(double seconds) {
   return seconds <= shortest_binned ? 0 : static_cast<int>(std::log(seconds / shortest_binned) / std::log(bin_growth));
 }
 
+/// Follows increasing latencies through the bins, which spares most of them a logarithm.
+struct BinCursor {
+  int bin = 0;
+  double upper_edge = shortest_binned * bin_growth;
+
+  void step() {
+    ++bin;
+    upper_edge *= bin_growth;
+  }
+  void seek(double seconds) {
+    if (seconds > 1.2 * upper_edge) {
+      bin = bin_of(seconds);
+      upper_edge = shortest_binned * std::pow(bin_growth, bin + 1);
+    }
+    while (upper_edge <= seconds) step();
+  }
+};
+
 }  // namespace
 
-void LatencyHistogram::cover(int first, int last) {
-  if (bins_.empty()) first_ = first;
-  if (first < first_) {
-    bins_.insert(bins_.begin(), first_ - first, Bin{});
-    first_ = first;
+void LatencyHistogram::put(int bin, double seconds, double records) {
+  if (bins_.empty()) first_ = bin;
+  if (bin < first_) {
+    bins_.insert(bins_.begin(), first_ - bin, Bin{});
+    first_ = bin;
   }
-  if (last - first_ >= count_of(bins_)) bins_.resize(last - first_ + 1);
-}
-
-void LatencyHistogram::add(double seconds, double records) {
-  if (records <= 0) return;
-  const int bin = bin_of(seconds);
-  cover(bin, bin);
+  if (bin - first_ >= count_of(bins_)) bins_.resize(bin - first_ + 1);
   bins_[bin - first_].records += records;
   bins_[bin - first_].seconds += records * seconds;
 }
 
+void LatencyHistogram::add(double seconds, double records) {
+  if (records > 0) put(bin_of(seconds), seconds, records);
+}
+
 void LatencyHistogram::add_range(double low, double high, double records) {
-  if (records <= 0) return;
-  if (low > high) std::swap(low, high);
-  if (high <= std::max(low * bin_growth, shortest_binned)) return add((low + high) / 2, records);
-  const double density = records / (high - low);
-  double from = std::max(low, high * lumped_share);
-  add((low + from) / 2, density * (from - low));
-  const int first = bin_of(from);
-  const int last = bin_of(high);
-  cover(first, last);
-  double edge = shortest_binned * std::pow(bin_growth, first + 1);
-  for (int bin = first; bin <= last; ++bin, edge *= bin_growth) {
-    const double to = bin == last ? high : std::clamp(edge, from, high);
-    bins_[bin - first_].records += density * (to - from);
-    bins_[bin - first_].seconds += density * (to - from) * (from + to) / 2;
-    from = to;
+  const Slice slice{std::max(low, high), records};
+  add_slices(std::min(low, high), {&slice, 1});
+}
+
+void LatencyHistogram::add_slices(double low, std::span<const Slice> slices) {
+  BinCursor cursor;
+  for (const auto& [high, records] : slices) {
+    const double start = std::exchange(low, high);
+    if (records <= 0) continue;
+    if (high <= std::max(start * bin_growth, shortest_binned)) {
+      cursor.seek((start + high) / 2);
+      put(cursor.bin, (start + high) / 2, records);
+      continue;
+    }
+    const double density = records / (high - start);
+    double from = std::max(start, high * lumped_share);
+    add((start + from) / 2, density * (from - start));
+    for (cursor.seek(from); cursor.upper_edge < high; cursor.step()) {
+      put(cursor.bin, (from + cursor.upper_edge) / 2, density * (cursor.upper_edge - from));
+      from = cursor.upper_edge;
+    }
+    put(cursor.bin, (from + high) / 2, density * (high - from));
   }
 }
 

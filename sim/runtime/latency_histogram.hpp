@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace mscsim {
@@ -7,9 +8,17 @@ namespace mscsim {
 /// Latencies weighted by records, in bins 1 % wide. Memory follows the range of the values, not their number.
 class LatencyHistogram {
  public:
+  /// Records that are spread evenly from the end of the slice before.
+  struct Slice {
+    double up_to = 0;
+    double records = 0;
+  };
+
   void add(double seconds, double records);
   /// Spreads the records evenly from `low` to `high` seconds.
   void add_range(double low, double high, double records);
+  /// The first starts at `low`, and none ends before it starts.
+  void add_slices(double low, std::span<const Slice> slices);
 
   [[nodiscard]] bool empty() const { return bins_.empty(); }
   /// The mean of the bin that holds the quantile: within 1 % of it, and exact where a bin holds one value.
@@ -20,7 +29,7 @@ class LatencyHistogram {
     double records = 0;
     double seconds = 0;
   };
-  void cover(int first, int last);
+  void put(int bin, double seconds, double records);
 
   int first_ = 0;
   std::vector<Bin> bins_;

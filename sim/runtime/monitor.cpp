@@ -1,5 +1,7 @@
 #include "runtime/monitor.hpp"
 
+#include <set>
+
 namespace mscsim {
 
 Monitor::Monitor(const World& world, DataPlane& plane)
@@ -12,15 +14,16 @@ Monitor::Monitor(const World& world, DataPlane& plane)
       random_(world.experiment.seed, "monitor") {}
 
 void Monitor::watch(AppId app) {
-  watches_.reach(app) = std::make_unique<Watch>();
-  watches_[app]->readings.push_back(read(app));
+  Watch& watch = *(watches_.reach(app) = std::make_unique<Watch>());
+  for (const OperatorId id : world_.graph[app].operators) {
+    const Operator& spec = *world_.graph[id].spec;
+    watch.operators.push_back({id, spec.selectivity * spec.record_size, spec.state});
+  }
+  read(app, watch.readings.emplace_back());
   disturb(app);
 }
 
-void Monitor::forget(AppId app) {
-  watches_[app].reset();
-  active_.erase(app);
-}
+void Monitor::forget(AppId app) { watches_[app].reset(); }
 
 void Monitor::disturb(AppId app) {
   watches_[app]->periods_left = window_periods_ + 1;
@@ -52,20 +55,20 @@ const AppSample* Monitor::latest(AppId app) const {
                                                                                           : nullptr;
 }
 
-Monitor::Reading Monitor::read(AppId app) const {
-  Reading reading{world_.agenda.now(), plane_.counters(app)};
-  reading.operators.reserve(world_.graph[app].operators.size());
-  for (const OperatorId id : world_.graph[app].operators) reading.operators.push_back(plane_.counters(id));
-  return reading;
+void Monitor::read(AppId app, Reading& reading) const {
+  reading.time = world_.agenda.now();
+  reading.app = plane_.counters(app);
+  reading.operators.clear();
+  for (const Watched& op : watches_[app]->operators) reading.operators.push_back(plane_.counters(op.id));
 }
 
 /// The readings that were skipped follow from the last ones, since the counters grew at a constant pace. Latency
 /// may have drifted meanwhile, so it is spread evenly over all the records since.
 void Monitor::bridge_gap(Watch& watch, const AppCounters& now) const {
+  const double skipped = world_.agenda.now() - period_ - watch.readings.back().time;
+  if (skipped < period_ / 2 || watch.readings.size() == 1) return;
   const Reading first = watch.readings.front();
   const Reading last = watch.readings.back();
-  const double skipped = world_.agenda.now() - period_ - last.time;
-  if (skipped < period_ / 2 || last.time == first.time) return;
   const double windows = skipped / (last.time - first.time);
   for (Reading& reading : watch.readings) {
     reading.time += skipped;
@@ -93,10 +96,14 @@ double Monitor::measured(double value) {
   return std::max(0.0, noise_ == 0 ? value : value * random_.normal(1, noise_));
 }
 
-AppSample Monitor::compare(AppId app, const Reading& first, const Reading& last) {
+void Monitor::compare(AppId app, Watch& watch) {
+  const Reading& first = watch.readings.front();
+  const Reading& last = watch.readings.back();
   const double seconds = last.time - first.time;
   const auto grown = [&](double AppCounters::*field) { return last.app.*field - first.app.*field; };
-  AppSample sample{app, first.time, last.time};
+  AppSample& sample = watch.latest;
+  sample = {.app = app, .from = first.time, .to = last.time, .operators = std::move(sample.operators)};
+  sample.operators.clear();
   sample.offered_rate = measured(grown(&AppCounters::offered) / seconds);
   sample.admitted_rate = measured(grown(&AppCounters::admitted) / seconds);
   if (const double records = grown(&AppCounters::sink_records); records > 1e-9 * last.app.sink_records) {
@@ -110,18 +117,17 @@ AppSample Monitor::compare(AppId app, const Reading& first, const Reading& last)
   sample.oldest_waiting = measured(last.app.oldest_waiting);
   sample.shortfall = sample.offered_rate > 0 ? 1 - sample.admitted_rate / sample.offered_rate : 0;
   for (int index = 0; index < count_of(last.operators); ++index) {
-    const OperatorId id = world_.graph[app].operators[index];
-    const RunningOperator& op = world_.graph[id];
+    const auto& [id, output_bytes, state] = watch.operators[index];
     const OperatorCounters& before = first.operators[index];
     const OperatorCounters& after = last.operators[index];
     OperatorSample& seen = sample.operators.emplace_back(id);
     seen.offered_rate = measured((after.offered - before.offered) / seconds);
     seen.input_rate = measured((after.processed - before.processed) / seconds);
-    seen.output_bytes = seen.input_rate * op.spec->selectivity * op.spec->record_size;
+    seen.output_bytes = seen.input_rate * output_bytes;
     seen.load = measured((after.work - before.work) / seconds);
-    seen.utilization = seen.load / (count_of(op.replicas) * world_.experiment.platform.capacity);
+    seen.utilization = seen.load / (count_of(world_.graph[id].replicas) * world_.experiment.platform.capacity);
     seen.backlog = measured(after.backlog);
-    seen.state = op.spec->state;
+    seen.state = state;
     seen.steady = stalls_.reach(id).pauses == 0 && stalls_[id].ended <= first.time + 1e-9;
     const double written = after.topic_in - before.topic_in;
     const double lag_growth = written > 0 ? (after.backlog - before.backlog) / written : 0;
@@ -129,27 +135,30 @@ AppSample Monitor::compare(AppId app, const Reading& first, const Reading& last)
       sample.shortfall = lag_growth == 0 ? sample.shortfall : lag_growth;
   }
   if (std::abs(sample.shortfall) < 1e-9) sample.shortfall = 0;
-  return sample;
 }
 
 std::vector<AppSample> Monitor::sample() {
   for (const AppId app : plane_.take_unsteady()) disturb(app);
   std::vector<AppSample> samples;
-  for (const AppId app : active_) {
+  for (const AppId app : active_.take()) {
+    if (!watches_[app]) continue;
     Watch& watch = *watches_[app];
-    if (noise_ == 0) --watch.periods_left;
     // A sliver of a period, just after a start, says nothing.
     if (world_.agenda.now() - watch.readings.back().time < period_ / 100) {
-      ++watch.periods_left;
+      active_.insert(app);
       continue;
     }
-    Reading reading = read(app);
-    bridge_gap(watch, reading.app);
-    watch.readings.push_back(std::move(reading));
-    if (count_of(watch.readings) > window_periods_ + 1) watch.readings.erase(watch.readings.begin());
-    watch.latest = samples.emplace_back(compare(app, watch.readings.front(), watch.readings.back()));
+    if (noise_ > 0 || --watch.periods_left > 0) active_.insert(app);
+    read(app, spare_);
+    bridge_gap(watch, spare_.app);
+    watch.readings.push_back(std::exchange(spare_, {}));
+    if (count_of(watch.readings) > window_periods_ + 1) {
+      spare_ = std::move(watch.readings.front());
+      watch.readings.erase(watch.readings.begin());
+    }
+    compare(app, watch);
+    samples.push_back(watch.latest);
   }
-  std::erase_if(active_, [&](AppId app) { return watches_[app]->periods_left <= 0; });
   return samples;
 }
 

@@ -2,9 +2,9 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <vector>
 
+#include "model/id_set.hpp"
 #include "model/measurements.hpp"
 #include "model/random.hpp"
 #include "runtime/data_plane.hpp"
@@ -33,7 +33,14 @@ class Monitor {
     AppCounters app;
     std::vector<OperatorCounters> operators;
   };
+  /// What a sample needs of an operator's declaration.
+  struct Watched {
+    OperatorId id{};
+    double output_bytes = 0;  ///< For each record that it takes.
+    double state = 0;
+  };
   struct Watch {
+    std::vector<Watched> operators;
     std::vector<Reading> readings;  ///< Those of one window, oldest first.
     int periods_left = 0;
     AppSample latest;
@@ -44,9 +51,10 @@ class Monitor {
   };
   void disturb(AppId app);
   [[nodiscard]] std::vector<OperatorId> held_up_by(OperatorId id) const;
-  [[nodiscard]] Reading read(AppId app) const;
+  void read(AppId app, Reading& reading) const;
   void bridge_gap(Watch& watch, const AppCounters& now) const;
-  AppSample compare(AppId app, const Reading& first, const Reading& last);
+  /// Sets its latest sample from the two ends of its window.
+  void compare(AppId app, Watch& watch);
   double measured(double value);
 
   World world_;
@@ -56,7 +64,8 @@ class Monitor {
   double noise_;
   Random random_;
   Table<AppId, std::unique_ptr<Watch>> watches_;
-  std::set<AppId> active_;
+  IdSet<AppId> active_;
+  Reading spare_;  ///< One that has left its window, to be filled again.
   Table<OperatorId, Stall> stalls_;
   std::map<OperatorId, std::vector<OperatorId>> held_up_;  ///< By each paused operator.
 };

@@ -3,14 +3,14 @@
 namespace mscsim {
 
 void RunningGraph::add(OperatorId id, const MergedOperator& op, const Replicas& replicas, double now) {
-  RunningOperator& running = *(operators_.reach(id) = std::make_unique<RunningOperator>());
+  RunningOperator& running = operators_.emplace(id);
   running.spec = op.spec;
   running.name = op.name;
   running.inputs = op.inputs;
   running.rate = op.spec->rate;
   running.started = running.resumed = now;
   for (const Input& input : op.inputs) {
-    auto& consumers = operators_[input.from]->consumers;
+    auto& consumers = operators_[input.from].consumers;
     if (consumers.empty() || consumers.back() != id) consumers.push_back(id);
   }
   set_replicas(id, replicas);
@@ -18,23 +18,23 @@ void RunningGraph::add(OperatorId id, const MergedOperator& op, const Replicas& 
 
 void RunningGraph::add(AppId app, const MergedApplication& application) {
   applications_.reach(app) = std::make_unique<MergedApplication>(application);
-  for (const OperatorId id : application.operators) operators_[id]->users.push_back(app);
+  for (const OperatorId id : application.operators) operators_[id].users.push_back(app);
 }
 
 void RunningGraph::remove(AppId app) {
   for (const OperatorId id : applications_[app]->operators) {
-    std::erase(operators_[id]->users, app);
-    if (!operators_[id]->users.empty()) continue;
-    for (const Input& input : operators_[id]->inputs) {
-      if (runs(input.from)) std::erase(operators_[input.from]->consumers, id);
+    std::erase(operators_[id].users, app);
+    if (!operators_[id].users.empty()) continue;
+    for (const Input& input : operators_[id].inputs) {
+      if (runs(input.from)) std::erase(operators_[input.from].consumers, id);
     }
-    operators_[id].reset();
+    operators_.erase(id);
   }
   applications_[app].reset();
 }
 
 void RunningGraph::set_replicas(OperatorId id, const Replicas& replicas) {
-  RunningOperator& op = *operators_[id];
+  RunningOperator& op = operators_[id];
   op.replicas = replicas;
   op.load_factors.clear();
   for (const Replica& replica : replicas) {

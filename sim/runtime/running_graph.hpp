@@ -7,6 +7,7 @@
 #include "model/deployment.hpp"
 #include "model/experiment.hpp"
 #include "model/merged_operator.hpp"
+#include "model/sparse_table.hpp"
 
 namespace mscsim {
 
@@ -26,10 +27,10 @@ class RunningGraph {
  public:
   explicit RunningGraph(const Experiment& experiment) : experiment_(experiment) {}
 
-  [[nodiscard]] bool runs(OperatorId id) const { return operators_.holds(id) && operators_[id] != nullptr; }
+  [[nodiscard]] bool runs(OperatorId id) const { return operators_.has(id); }
   [[nodiscard]] bool runs(AppId app) const { return applications_.holds(app) && applications_[app] != nullptr; }
-  [[nodiscard]] const RunningOperator& operator[](OperatorId id) const { return *operators_[id]; }
-  [[nodiscard]] RunningOperator& operator[](OperatorId id) { return *operators_[id]; }
+  [[nodiscard]] const RunningOperator& operator[](OperatorId id) const { return operators_[id]; }
+  [[nodiscard]] RunningOperator& operator[](OperatorId id) { return operators_[id]; }
   [[nodiscard]] const MergedApplication& operator[](AppId app) const { return *applications_[app]; }
 
   /// The share of an input's records that pass between engines. Each costs the producer and the consumer
@@ -54,7 +55,7 @@ class RunningGraph {
 
  private:
   const Experiment& experiment_;
-  Table<OperatorId, std::unique_ptr<RunningOperator>> operators_;
+  SparseTable<OperatorId, RunningOperator> operators_;
   Table<AppId, std::unique_ptr<MergedApplication>> applications_;
 };
 

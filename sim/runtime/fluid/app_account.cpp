@@ -138,8 +138,9 @@ AppTraffic AppAccount::traffic(double work) const {
   const double now = world_.agenda.now();
   const Tally tally = tally_until(now);
   const AppCounters& counters = tally.counters;
-  AppTraffic traffic{counters.offered,   counters.admitted, counters.backlog,        tally.lost,
-                     tally.backlog_peak, counters.buffered, counters.oldest_waiting, sink_records_};
+  AppTraffic traffic{
+      counters.offered,   counters.admitted, counters.backlog,        tally.lost,
+      tally.backlog_peak, counters.buffered, counters.oldest_waiting, {sink_records_.begin(), sink_records_.end()}};
   for (int sink = 0; sink < count_of(flow_.sinks); ++sink)
     traffic.sinks[sink] += flow_.sinks[sink].rate * (now - since_);
   if (tally.measured_records > 0) {

@@ -65,7 +65,7 @@ class AppAccount {
   double since_;
   AppFlow flow_;
   Tally tally_;
-  std::vector<double> sink_records_;
+  boost::container::small_vector<double, 1> sink_records_;
   LatencyHistogram histogram_;
   Gauge offered_, admitted_, sunk_;
   Ramp backlog_, buffered_, latency_;

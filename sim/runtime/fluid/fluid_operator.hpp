@@ -1,12 +1,14 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "model/sparse_table.hpp"
 #include "runtime/agenda.hpp"
-#include "runtime/fluid/queueing.hpp"
+#include "runtime/fluid/crowds.hpp"
 #include "runtime/fluid/record_log.hpp"
 
 namespace mscsim {
@@ -17,7 +19,8 @@ struct LogReader {
 
   RecordLog log;
   int stream;
-  std::map<AppId, double> starts;  ///< The position from which the records are each application's.
+  std::map<AppId, double> starts;              ///< The position from which the records are each application's.
+  std::deque<std::pair<double, AppId>> ahead;  ///< Those of them that the head has yet to reach, increasing.
   bool catching_up = false;
   double overshot_at = -infinity;  ///< When catching up last proved faster than the inflow of an empty log.
   Appointment next_change;
@@ -39,12 +42,14 @@ struct Crossing {
 };
 
 struct FluidInput {
+  OperatorId from{};
   std::unique_ptr<LogReader> topic;
   Tap tap;
   /// For each record:
   double network_bytes = 0;
   double wan_bytes = 0;
   double money = 0;
+  double reading_cost = 0;    ///< Work spent on the broker.
   Delay delay;                ///< On idle links,
   double transmission_s = 0;  ///< and the part of it spent on the wire.
   double crossing_share = 0;  ///< Of its records, those that take any link.
@@ -52,6 +57,15 @@ struct FluidInput {
   /// Derived from the solved rates:
   double taken = 0;
   std::optional<Line> topic_wait;  ///< While its topic lags.
+};
+
+struct FluidReplica {
+  NodeId node{};
+  double share = 1;
+  double load_factor = 1;
+  double writing_cost = 0;   ///< Work spent on brokers downstream, for each record that the operator takes.
+  double entry_latency = 0;  ///< Its engine's, if it is a source's.
+  double service_s = 0;      ///< With the node to itself; derived from the solved rates.
 };
 
 /// What accrues at a constant pace between two changes.
@@ -71,37 +85,52 @@ struct Throughput {
   }
 };
 
-/// A running operator as a fluid.
+/// A running operator as a fluid. A large run spends its time fetching these from memory, so each holds, in one piece,
+/// all that a change of rate needs, even where that repeats the running graph.
 struct FluidOperator {
   // Set by the wiring.
   std::unique_ptr<LogReader> source;
-  std::vector<FluidInput> inputs;
-  Tap tap;              ///< Its input rate.
+  bool reads_topics = false;
+  bool paused = false;
+  bool poisson = false;
+  bool exponential = false;
   int junction = none;  ///< Its own stream, if several meet here.
+  Tap tap;              ///< Its input rate.
+  double cost = 0;
+  double cost_exponent = 1;
+  double selectivity = 1;
   std::vector<int> uses;
-  std::vector<double>
-      writing_costs;  ///< By replica: work spent on brokers downstream, for each record that the operator takes.
 
   // Derived from the solved rates.
   double since = 0;
   Throughput pace;
   Throughput done;
-  Ages wait;                              ///< As backlog and lag, of the records that it takes.
-  std::vector<double> service_s;          ///< By replica, with the node to itself.
-  std::vector<Station> stations;          ///< Each input's crossings in turn, then the replicas.
-  Train train;                            ///< Of the records that it sends on,
-  Irregularity irregularity;              ///< and how unevenly they go.
-  LatencyMix latency;                     ///< Of the records that it has processed.
-  double delay_passed_on = 0;             ///< Its mean, when its consumers last heard of it.
-  bool described = false;                 ///< Its own rates have changed since then.
-  Delay own_delay;                        ///< In its replicas,
-  std::optional<Irregularity> served_at;  ///< for these arrivals; absent once its load or its neighbours change.
-  bool latency_stale = false;
-  bool stale = false;
-  std::vector<AppId> sink_of;
+  Ages wait;  ///< As backlog and lag, of the records that it takes.
   Gauge rate_gauge;
   Gauge load_gauge;
 
+  // Set by the wiring, with parts that are derived.
+  boost::container::small_vector<FluidInput, 1> inputs;
+  boost::container::small_vector<FluidReplica, 1> replicas;
+  boost::container::small_vector<OperatorId, 2> consumers;
+  boost::container::small_vector<AppId, 2> sink_of;
+
+  // Its latency.
+  bool stale = false;
+  bool latency_stale = false;
+  bool described = false;                 ///< Its own rates have changed since its consumers last heard of its latency,
+  double delay_passed_on = 0;             ///< whose mean was then this.
+  Delay own_delay;                        ///< In its replicas,
+  std::optional<Irregularity> served_at;  ///< for these arrivals; absent once its load or its neighbours change.
+  Stations stations;                      ///< Each input's crossings in turn, then the replicas.
+  Train train;                            ///< Of the records that it sends on,
+  Irregularity irregularity;              ///< and how unevenly they go.
+  LatencyMix latency;                     ///< Of the records that it has processed.
+
+  /// The share of its records that come by an input.
+  [[nodiscard]] double weight_of(const FluidInput& input) const {
+    return pace.records > 0 ? input.taken / pace.records : 1.0 / count_of(inputs);
+  }
   [[nodiscard]] Throughput done_by(double now) const {
     Throughput total = done;
     total.accrue(pace, now - since);
@@ -109,6 +138,6 @@ struct FluidOperator {
   }
 };
 
-using FluidOperators = Table<OperatorId, std::unique_ptr<FluidOperator>>;
+using FluidOperators = SparseTable<OperatorId, FluidOperator>;
 
 }  // namespace mscsim

@@ -1,5 +1,4 @@
-#include <set>
-
+#include "model/id_set.hpp"
 #include "runtime/fluid/propagation.hpp"
 
 namespace mscsim {
@@ -13,7 +12,7 @@ class FluidPlane : public DataPlane {
       : world_(world),
         resources_(world, solver_),
         wiring_(world, solver_, resources_, operators_),
-        latencies_(world, solver_, resources_, operators_),
+        latencies_(world, resources_, operators_),
         propagation_(world, solver_, latencies_, wiring_, operators_) {}
 
   void started(AppId app, const std::vector<OperatorId>& added) override {
@@ -22,22 +21,24 @@ class FluidPlane : public DataPlane {
       propagation_.wake(id);
       rewire_producers(id);
     }
-    for (const OperatorId sink : world_.graph[app].sinks) operators_[sink]->sink_of.push_back(app);
+    for (const OperatorId sink : world_.graph[app].sinks) operators_[sink].sink_of.push_back(app);
     accounts_.reach(app) = std::make_unique<AppAccount>(world_, world_.graph[app], work_of(app));
-    reached_.push_back(app);
+    started_.push_back(app);
   }
 
   void stopping(AppId app, const std::vector<OperatorId>& removed) override {
     const double now = world_.agenda.now();
     accounts_[app]->close_series(true);
     accounts_[app].reset();
-    unsteady_.erase(app);
     propagation_.leave_logs(app);
-    for (const OperatorId sink : world_.graph[app].sinks) std::erase(operators_[sink]->sink_of, app);
+    for (const OperatorId sink : world_.graph[app].sinks) {
+      auto& apps = operators_[sink].sink_of;
+      apps.erase(std::ranges::find(apps, app));
+    }
     for (const OperatorId id : removed) {
-      FluidOperator& op = *operators_[id];
+      FluidOperator& op = operators_[id];
       retired_.accrue(op.done_by(now), 1);
-      latencies_.disturb_neighbours(id);
+      latencies_.forget(id);
       rewire_producers(id);
       if (!world_.experiment.output.operators) continue;
       op.rate_gauge.set({world_.sink, Series::op, world_.graph[id].name, now}, "input_rate", 0);
@@ -63,8 +64,15 @@ class FluidPlane : public DataPlane {
     }
   }
 
-  void transfer_began(Transfer& transfer) override { wiring_.add(transfer); }
-  void transfer_ended(Transfer& transfer) override { wiring_.remove(transfer); }
+  void transfer_began(Transfer& transfer) override {
+    wiring_.add(transfer);
+    latencies_.count_transfer(transfer, 1);
+  }
+
+  void transfer_ended(Transfer& transfer) override {
+    wiring_.remove(transfer);
+    latencies_.count_transfer(transfer, -1);
+  }
 
   void settle() override {
     changed_resources_.clear();
@@ -76,23 +84,12 @@ class FluidPlane : public DataPlane {
     }
     for (const OperatorId id : wired) latencies_.disturb_neighbours(id);
     for (const int resource : changed_resources_) latencies_.load_changed(resource);
+    std::vector<AppId> changed = propagation_.take_reached();
+    std::ranges::copy(std::exchange(started_, {}), std::back_inserter(changed));
     std::vector<AppId> jostled;
-    latencies_.refresh(reached_, jostled);
+    latencies_.refresh(changed, jostled);
     resources_.report(changed_resources_);
-    reached_ = sorted_unique(std::move(reached_));
-    for (const AppId app : reached_) {
-      if (!accounts_[app]) continue;
-      accounts_[app]->set_flow(propagation_.flow_of(app));
-      unsteady_.insert(app);
-    }
-    for (const AppId app : sorted_unique(std::move(jostled))) {
-      if (std::ranges::binary_search(reached_, app)) continue;
-      const MergedApplication& merged = world_.graph[app];
-      accounts_[app]->set_latencies([&](int sink) { return operators_[merged.sinks[sink]]->latency; });
-      // What neighbours do to its latency is no reason to sample an application, unless it has an SLA on that.
-      if (merged.declared.sla.latency < infinity) unsteady_.insert(app);
-    }
-    reached_.clear();
+    update_accounts(sorted_unique(std::move(changed)), sorted_unique(std::move(jostled)));
   }
 
   void finish() override {
@@ -102,17 +99,21 @@ class FluidPlane : public DataPlane {
   }
 
   std::vector<AppId> take_unsteady() override {
-    std::vector<AppId> apps(unsteady_.begin(), unsteady_.end());
-    std::erase_if(unsteady_, [&](AppId app) { return !accounts_[app]->has_waiting_records(); });
+    std::vector<AppId> apps = unsteady_.take();
+    std::erase_if(apps, [&](AppId app) { return !accounts_[app]; });
+    for (const AppId app : apps) {
+      if (accounts_[app]->has_waiting_records()) unsteady_.insert(app);
+    }
     return apps;
   }
 
   [[nodiscard]] OperatorCounters counters(OperatorId id) const override {
     const double now = world_.agenda.now();
-    const FluidOperator& op = *operators_[id];
+    const FluidOperator& op = operators_[id];
     const Throughput done = op.done_by(now);
     OperatorCounters counters{op.source ? op.source->log.tail(now) : 0, done.records, done.work};
     if (op.source) counters.backlog = std::max(0.0, op.source->log.waiting_from(0).at(now));
+    if (!op.reads_topics) return counters;
     for (const FluidInput& input : op.inputs) {
       if (!input.topic) continue;
       counters.backlog += std::max(0.0, input.topic->log.waiting_from(0).at(now));
@@ -126,9 +127,7 @@ class FluidPlane : public DataPlane {
 
   [[nodiscard]] TrafficTotals totals() const override {
     Throughput all = retired_;
-    for (const auto& op : operators_) {
-      if (op) all.accrue(op->done_by(world_.agenda.now()), 1);
-    }
+    for (const OperatorId id : operators_.ids()) all.accrue(operators_[id].done_by(world_.agenda.now()), 1);
     return {all.work, all.network_bytes, all.wan_bytes, all.money, solver_.fallbacks(), resources_.bottlenecks()};
   }
 
@@ -141,6 +140,23 @@ class FluidPlane : public DataPlane {
     }
   }
 
+  /// `changed` have new rates, and `jostled` new latencies. Both are increasing.
+  void update_accounts(const std::vector<AppId>& changed, const std::vector<AppId>& jostled) {
+    for (const AppId app : changed) {
+      if (!accounts_[app]) continue;
+      accounts_[app]->set_flow(propagation_.flow_of(app));
+      unsteady_.insert(app);
+    }
+    for (const AppId app : jostled) {
+      if (std::ranges::binary_search(changed, app)) continue;
+      const MergedApplication& merged = world_.graph[app];
+      accounts_[app]->set_latencies(
+          [&](int sink) -> const LatencyMix& { return operators_[merged.sinks[sink]].latency; });
+      // What neighbours do to its latency is no reason to sample an application, unless it has an SLA on that.
+      if (merged.declared.sla.latency < infinity) unsteady_.insert(app);
+    }
+  }
+
   /// What a producer spends on writing to brokers depends on where its consumers run.
   void rewire_producers(OperatorId id) {
     if (!world_.experiment.platform.broker_costs_work()) return;
@@ -149,7 +165,7 @@ class FluidPlane : public DataPlane {
 
   [[nodiscard]] double work_of(AppId app) const {
     double work = 0;
-    for (const OperatorId id : world_.graph[app].operators) work += operators_[id]->done_by(world_.agenda.now()).work;
+    for (const OperatorId id : world_.graph[app].operators) work += operators_[id].done_by(world_.agenda.now()).work;
     return work;
   }
 
@@ -162,8 +178,8 @@ class FluidPlane : public DataPlane {
   Propagation propagation_;
   Table<AppId, std::unique_ptr<AppAccount>> accounts_;
   Throughput retired_;
-  std::set<AppId> unsteady_;
-  std::vector<AppId> reached_;
+  IdSet<AppId> unsteady_;
+  std::vector<AppId> started_;
   std::vector<int> changed_streams_;
   std::vector<int> changed_resources_;
 };

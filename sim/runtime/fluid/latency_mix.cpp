@@ -38,11 +38,9 @@ void add_gamma(LatencyHistogram& histogram, double floor, double mean, double va
     const double root = std::max(0.0, 1 - ninth + z * deviation);
     return floor + mean * root * root * root;
   };
-  double from = quantile(-2.5);
-  for (const auto& [z, share] : normal_slices()) {
-    const double to = quantile(z);
-    histogram.add_range(std::exchange(from, to), to, records * share);
-  }
+  boost::container::small_vector<LatencyHistogram::Slice, 16> slices;
+  for (const auto& [z, share] : normal_slices()) slices.push_back({quantile(z), records * share});
+  histogram.add_slices(quantile(-2.5), {slices.data(), slices.size()});
 }
 
 }  // namespace

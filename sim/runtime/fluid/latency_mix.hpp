@@ -47,6 +47,7 @@ class LatencyMix {
 
   /// Adds the paths of `other`, with `weight` in all and each longer by `delay`. Beyond a few, the closest are joined.
   void absorb(const LatencyMix& other, double weight, const Delay& delay, double now);
+  void clear() { paths_.clear(); }
   void lengthen(const Delay& delay);
   void set_wait(const Line& wait);
 

@@ -31,15 +31,15 @@ void keep_older(Line& oldest, const Line& age) {
 }  // namespace
 
 void Propagation::mark(OperatorId id) {
-  if (!std::exchange(operators_[id]->stale, true)) stale_.push(id);
+  if (!std::exchange(operators_[id].stale, true)) stale_.push(id);
 }
 
 void Propagation::refresh() {
   for (; !stale_.empty(); stale_.pop()) {
     const OperatorId id = stale_.top();
-    if (!operators_[id] || !std::exchange(operators_[id]->stale, false)) continue;
+    if (!operators_.has(id) || !std::exchange(operators_[id].stale, false)) continue;
     refresh(id);
-    for (const OperatorId consumer : world_.graph[id].consumers) mark(consumer);
+    for (const OperatorId consumer : operators_[id].consumers) mark(consumer);
   }
 }
 
@@ -50,19 +50,27 @@ void Propagation::set_demand(LogReader& reader, bool is_source) {
 }
 
 void Propagation::wake(OperatorId id) {
-  FluidOperator& op = *operators_[id];
+  FluidOperator& op = operators_[id];
   const double now = world_.agenda.now();
+  bool changed = false;
   for_each_log(op, [&](LogReader& reader) {
+    const RecordLog::Course before = reader.log.course();
     reader.log.advance(now);
     if (op.source) reader.log.write_at(world_.graph[id].rate->rate_at(now), {});
-    reader.catching_up = !reader.log.empty();
+    const bool was_catching_up = std::exchange(reader.catching_up, !reader.log.empty());
     set_demand(reader, op.source != nullptr);
+    changed = changed || was_catching_up != reader.catching_up || !reader.log.keeps(before);
+    for (; !reader.ahead.empty() && reader.log.reached(reader.ahead.front().first); reader.ahead.pop_front()) {
+      reached_.push_back(reader.ahead.front().second);
+    }
   });
   for (int index = 0; index < count_of(op.inputs); ++index) {
     const auto& topic = op.inputs[index].topic;
     if (topic && topic->log.empty() && !world_.graph.buffered(id, world_.graph[id].inputs[index])) wiring_.mark(id);
   }
-  mark(id);
+  if (changed) return mark(id);
+  // The head has only come to where a newcomer's records start, which is nothing to the others that share the log.
+  for_each_log(op, [&](LogReader& reader) { schedule(id, reader); });
 }
 
 void Propagation::read_log(OperatorId id, LogReader& reader) {
@@ -72,7 +80,7 @@ void Propagation::read_log(OperatorId id, LogReader& reader) {
   if (reader.catching_up && !log.lagging() && log.outflow() > log.inflow()) reader.overshot_at = now;
   const bool catching_up = !log.empty() || (log.lagging() && reader.overshot_at < now);
   if (std::exchange(reader.catching_up, catching_up) != catching_up)
-    set_demand(reader, operators_[id]->source != nullptr);
+    set_demand(reader, operators_[id].source != nullptr);
   schedule(id, reader);
 }
 
@@ -85,10 +93,9 @@ void Propagation::schedule(OperatorId id, LogReader& reader) {
 }
 
 void Propagation::refresh(OperatorId id) {
-  FluidOperator& op = *operators_[id];
-  const RunningOperator& running = world_.graph[id];
+  FluidOperator& op = operators_[id];
   const double now = world_.agenda.now();
-  const double rate = running.paused ? 0 : rate_of(op.tap);
+  const double rate = op.paused ? 0 : rate_of(op.tap);
   op.done = op.done_by(now);
   op.since = now;
   op.pace = {rate};
@@ -97,64 +104,52 @@ void Propagation::refresh(OperatorId id) {
     read_log(id, *op.source);
     op.wait = op.source->log.ages_from(0);
   } else {
-    receive(id, rate);
+    receive(id);
   }
-  serve(id, rate);
+  serve(op);
   latencies_.describe(id);
   if (!world_.experiment.output.operators) return;
-  const SeriesOut out{world_.sink, Series::op, running.name, now};
+  const SeriesOut out{world_.sink, Series::op, world_.graph[id].name, now};
   op.rate_gauge.set(out, "input_rate", rate);
   op.load_gauge.set(out, "load", op.pace.work);
 }
 
-void Propagation::receive(OperatorId id, double rate) {
-  FluidOperator& op = *operators_[id];
-  const RunningOperator& running = world_.graph[id];
+void Propagation::receive(OperatorId id) {
+  FluidOperator& op = operators_[id];
   const double now = world_.agenda.now();
   op.wait = {{now}, {now}};
-  for (int index = 0; index < count_of(op.inputs); ++index) {
-    FluidInput& input = op.inputs[index];
-    const Input& edge = running.inputs[index];
-    const FluidOperator& producer = *operators_[edge.from];
-    const double taken = input.taken = rate_of(input.tap);
-    const double weight = rate > 0 ? taken / rate : 1.0 / count_of(op.inputs);
+  for (FluidInput& input : op.inputs) {
+    const FluidOperator& producer = operators_[input.from];
+    input.taken = rate_of(input.tap);
+    input.topic_wait.reset();
+    Ages wait = producer.wait;
     if (input.topic) {
       RecordLog& log = input.topic->log;
       log.advance(now);
-      log.write_at(producer.pace.records * world_.graph[edge.from].spec->selectivity, producer.wait);
+      log.write_at(producer.pace.records * producer.selectivity, producer.wait);
       read_log(id, *input.topic);
+      if (log.lagging()) {
+        wait = log.ages_from(0);
+        input.topic_wait = wait.mean;
+      }
     }
-    input.topic_wait.reset();
-    Ages wait = producer.wait;
-    if (input.topic && input.topic->log.lagging()) {
-      wait = input.topic->log.ages_from(0);
-      input.topic_wait = wait.mean;
-    }
+    const double weight = op.weight_of(input);
     add_line(op.wait.mean, {now, weight * wait.mean.at(now), weight * wait.mean.slope});
     if (weight > 0) keep_older(op.wait.oldest, wait.oldest);
-    op.pace.accrue({0, 0, input.network_bytes, input.wan_bytes, input.money}, taken);
-    if (!op.writing_costs.empty()) {
-      op.pace.work += taken * world_.graph.brokered_share(id, edge) * world_.experiment.platform.broker.cost;
-    }
+    op.pace.accrue({0, input.reading_cost, input.network_bytes, input.wan_bytes, input.money}, input.taken);
   }
 }
 
-void Propagation::serve(OperatorId id, double rate) {
-  FluidOperator& op = *operators_[id];
-  const RunningOperator& running = world_.graph[id];
-  const Operator& spec = *running.spec;
-  const Platform& platform = world_.experiment.platform;
+void Propagation::serve(FluidOperator& op) const {
+  const double rate = op.pace.records;
   const double reading = op.pace.work;
-  const double declared_load = spec.load_at(rate);
-  op.service_s.clear();
-  for (int r = 0; r < count_of(running.replicas); ++r) {
-    const Replica& replica = running.replicas[r];
-    const double own = replica.share * running.load_factors[r] * declared_load +
-                       (op.writing_costs.empty() ? 0 : op.writing_costs[r] * rate);
+  const double declared_load = amount_at(op.cost, op.cost_exponent, rate);
+  for (FluidReplica& replica : op.replicas) {
+    const double own = replica.share * replica.load_factor * declared_load + replica.writing_cost * rate;
     op.pace.work += own;
     const double load = own + replica.share * reading;
-    const double cost = rate * replica.share > 0 ? load / (rate * replica.share) : spec.cost * running.load_factors[r];
-    op.service_s.push_back(cost / platform.capacity);
+    const double cost = rate * replica.share > 0 ? load / (rate * replica.share) : op.cost * replica.load_factor;
+    replica.service_s = cost / world_.experiment.platform.capacity;
   }
 }
 
@@ -165,14 +160,13 @@ AppFlow Propagation::flow_of(AppId app) {
   flow.backlog.time = flow.buffered.time = now;
   // For each operator, the share of its records that are this application's.
   boost::container::small_vector<double, 32> own(merged.operators.size());
-  const auto own_at = [&](OperatorId id) {
-    return own[std::ranges::lower_bound(merged.operators, id) - merged.operators.begin()];
-  };
+  const auto own_at = [&](OperatorId id) { return own[position_in(merged.operators, id)]; };
   const auto follow = [&](OperatorId id, LogReader& reader, Line& waiting) {
     auto start = reader.starts.find(app);
     if (start == reader.starts.end()) {
       reader.log.advance(now);
       start = reader.starts.emplace(app, reader.log.mark()).first;
+      if (!reader.log.reached(start->second)) reader.ahead.emplace_back(start->second, app);
       schedule(id, reader);
     }
     add_line(waiting, reader.log.waiting_from(start->second));
@@ -186,7 +180,7 @@ AppFlow Propagation::flow_of(AppId app) {
   };
   for (int position = 0; position < count_of(own); ++position) {
     const OperatorId id = merged.operators[position];
-    FluidOperator& op = *operators_[id];
+    FluidOperator& op = operators_[id];
     if (op.source) {
       own[position] = follow(id, *op.source, flow.backlog);
       flow.offered_rate += op.source->log.inflow();
@@ -195,17 +189,16 @@ AppFlow Propagation::flow_of(AppId app) {
       continue;
     }
     double foreign = 0;
-    for (int index = 0; index < count_of(op.inputs); ++index) {
-      FluidInput& input = op.inputs[index];
-      double share = own_at(world_.graph[id].inputs[index].from);
+    for (FluidInput& input : op.inputs) {
+      double share = own_at(input.from);
       if (input.topic && (share > 0 || input.topic->starts.contains(app)))
         share *= follow(id, *input.topic, flow.buffered);
-      foreign += (1 - share) * (op.pace.records > 0 ? rate_of(input.tap) / op.pace.records : 1.0 / count_of(op.inputs));
+      foreign += (1 - share) * op.weight_of(input);
     }
     own[position] = foreign > 1 - 1e-9 ? 0 : 1 - foreign;
   }
   for (const OperatorId sink : merged.sinks) {
-    flow.sinks.push_back({own_at(sink) * operators_[sink]->pace.records, operators_[sink]->latency});
+    flow.sinks.push_back({own_at(sink) * operators_[sink].pace.records, operators_[sink].latency});
   }
   return flow;
 }
@@ -213,7 +206,7 @@ AppFlow Propagation::flow_of(AppId app) {
 void Propagation::leave_logs(AppId app) {
   for (const OperatorId id : world_.graph[app].operators) {
     if (world_.graph[id].users.size() == 1) continue;
-    for_each_log(*operators_[id], [&](LogReader& reader) {
+    for_each_log(operators_[id], [&](LogReader& reader) {
       reader.starts.erase(app);
       if (!reader.log.lagging()) return;
       reader.log.advance(world_.agenda.now());
@@ -224,6 +217,7 @@ void Propagation::leave_logs(AppId app) {
       }
       reader.log.skip_to(first);
       wake(id);
+      mark(id);
     });
   }
 }

@@ -21,8 +21,10 @@ class Propagation {
   /// It may change demands, and so call for another solution.
   void refresh();
 
-  /// Brings an operator's logs and their demands up to now, ahead of a solution, and marks it.
+  /// Brings an operator's logs and their demands up to now, ahead of a solution. Marks it if they change course.
   void wake(OperatorId id);
+  /// The applications to whose own records a log's head has come since the last call. Some may have stopped.
+  std::vector<AppId> take_reached() { return std::exchange(reached_, {}); }
   /// The application's own part of what its operators do: records that were waiting before it came are not its own.
   AppFlow flow_of(AppId app);
   /// Forgets an application's place in its logs, and drops the records that were only its own.
@@ -33,8 +35,8 @@ class Propagation {
   void read_log(OperatorId id, LogReader& reader);
   void set_demand(LogReader& reader, bool is_source);
   void schedule(OperatorId id, LogReader& reader);
-  void receive(OperatorId id, double rate);
-  void serve(OperatorId id, double rate);
+  void receive(OperatorId id);
+  void serve(FluidOperator& op) const;
   [[nodiscard]] double rate_of(const Tap& tap) const { return tap.gain * solver_.rate(tap.stream); }
 
   World world_;
@@ -43,6 +45,7 @@ class Propagation {
   Wiring& wiring_;
   FluidOperators& operators_;
   std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> stale_;
+  std::vector<AppId> reached_;
 };
 
 }  // namespace mscsim

@@ -82,42 +82,67 @@ double chance_in_step(const Station& station, const Station& other) {
   return std::min(1.0, overlap / station.span * duty * has_train * sharpness);
 }
 
+/// How likely a station is to meet another of its source by chance. Stations of one regular source take their turns,
+/// and meet so only as far as something upsets the rhythm.
+class Rhythm {
+ public:
+  struct Meeting {
+    double mismatch;  ///< The share by which the slower one's rate is below the faster one's.
+    double chance;
+    double factor;  ///< On the number of rivals, and on the pressure of each.
+  };
+
+  Rhythm(const Station& station, const Irregularity& arrivals, double source_load)
+      : rate_(station.rate), source_load_(source_load) {
+    const double randomness = (arrivals.jitter + (station.exponential ? 1 : 0)) * randomness_weight;
+    upset_ = std::min(1.0, arrivals.dispersion + arrivals.collisions +
+                               (randomness > 0 ? randomness * std::pow(source_load, randomness_power) : 0));
+  }
+
+  Meeting meeting(const Station& other) {
+    const auto [slower, faster] = std::minmax(rate_, other.rate);
+    const double mismatch = fits(faster, slower) ? 0 : 1 - slower / faster;
+    if (const auto known = std::ranges::find(known_, mismatch, &Meeting::mismatch); known != known_.end())
+      return *known;
+    if (mismatch > 0 && crowding_ < 0) crowding_ = std::pow(std::min(1.0, source_load_), mismatch_power);
+    const double chance = 1 - (1 - upset_) * (1 - mismatch * crowding_);
+    return known_.emplace_back(Meeting{mismatch, chance, chance > 0 ? std::pow(chance, meeting_power) : 0});
+  }
+
+ private:
+  double rate_;
+  double source_load_;
+  double upset_ = 0;
+  /// Powers are slow, and stations run at few different rates, so each is worked out when first needed.
+  double crowding_ = -1;
+  boost::container::small_vector<Meeting, 8> known_;
+};
+
 Competition competition_of(const Station& station, const Crowd& crowd, const Irregularity& arrivals) {
   const double own = station.utilization();
   double known = 0;
   double source_load = 0;
-  for (const Station* other : crowd.stations) {
-    known += other->utilization() * other->copies;
-    if (other->train.source == station.train.source) source_load += other->utilization() * other->copies;
+  for (const Occupant& other : crowd.occupants) {
+    known += other.load * other.copies;
+    source_load += other.source == station.train.source ? other.load * other.copies : 0;
   }
-  // Stations of one regular source take their turns, and meet by chance only as far as something upsets the rhythm.
-  const double randomness = (arrivals.jitter + (station.exponential ? 1 : 0)) * randomness_weight;
-  const double upset = std::min(1.0, arrivals.dispersion + arrivals.collisions +
-                                         (randomness > 0 ? randomness * std::pow(source_load, randomness_power) : 0));
-  const double crowding = std::pow(std::min(1.0, source_load), mismatch_power);
-
+  Rhythm rhythm(station, arrivals, source_load);
   Competition competition;
-  // Most rivals repeat the one before, and a power is slow.
-  double last_chance = 0;
-  double meeting = 0;
-  for (const Station* other : crowd.stations) {
-    double count = other->copies - (other == &station ? 1 : 0);
-    const double load = other->utilization();
-    competition.heaviest_load = std::max(competition.heaviest_load, load);
-    if (count == 0 || load == 0) continue;
+  for (const Occupant& other : crowd.occupants) {
+    double count = other.copies - (other.station == &station ? 1 : 0);
+    competition.heaviest_load = std::max(competition.heaviest_load, other.load);
+    if (count == 0 || other.load == 0) continue;
     // A long service slows its rivals and so meets them more; a short one meets them as they are without it.
-    const double long_share = station.service / (station.service + rival_length_weight * other->service);
-    double pressure = load * (long_share + (1 - long_share) * (1 + own) / (1 + load));
-    if (other->train.source == station.train.source) {
-      const auto [slower, faster] = std::minmax(station.rate, other->rate);
-      const double mismatch = fits(faster, slower) ? 0 : 1 - slower / faster;
-      const double by_chance = 1 - (1 - upset) * (1 - mismatch * crowding);
-      const double in_step = count * chance_in_step(station, *other);
-      competition.kindred_load += by_chance * count * std::min(load, own);
+    const double rival_length = rival_length_weight * other.service;
+    double pressure = other.load * (station.service * (1 + other.load) + rival_length * (1 + own)) /
+                      ((station.service + rival_length) * (1 + other.load));
+    if (other.source == station.train.source) {
+      const Rhythm::Meeting meeting = rhythm.meeting(*other.station);
+      const double in_step = count * chance_in_step(station, *other.station);
+      competition.kindred_load += meeting.chance * count * std::min(other.load, own);
       competition.in_step += in_step;
-      if (std::exchange(last_chance, by_chance) != by_chance) meeting = std::pow(by_chance, meeting_power);
-      count = (count - in_step) * meeting;
-      pressure *= meeting;
+      count = (count - in_step) * meeting.factor;
+      pressure *= meeting.factor;
     }
     if (pressure > 0) competition.rivals.push_back({pressure, count});
   }

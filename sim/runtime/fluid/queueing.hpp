@@ -35,6 +35,7 @@ struct Station {
   int resource = none;  ///< `none` if it shares nothing.
   OperatorId owner{};
   int input = none;  ///< The edge, for a link.
+  int seat = none;   ///< Its position in the resource's crowd.
   double rate = 0;   ///< Of the whole operator or edge.
   double share = 1;  ///< Of that, for each copy.
   int copies = 1;
@@ -46,10 +47,28 @@ struct Station {
   [[nodiscard]] double utilization() const { return rate * share * service; }
 };
 
+/// What every other user of its resource needs to know of a station. Only those of the same source look further.
+struct Occupant {
+  explicit Occupant(const Station& station)
+      : station(&station),
+        owner(station.owner),
+        source(station.train.source),
+        copies(station.copies),
+        load(station.utilization()),
+        service(station.service) {}
+
+  const Station* station;
+  OperatorId owner;
+  OperatorId source;
+  int copies;
+  double load;  ///< Of each copy.
+  double service;
+};
+
 /// All that uses a resource.
 struct Crowd {
-  std::span<const Station* const> stations;  ///< Those that are known one by one, the one that is passed included.
-  int others = 0;                            ///< Those that are not, state transfers among them.
+  std::span<const Occupant> occupants;  ///< Those that are known one by one, the one that is passed included.
+  int others = 0;                       ///< Those that are not, state transfers among them.
   double utilization = 0;
 };
 

@@ -71,7 +71,6 @@ int RateSolver::link(const Use& fresh) {
     list.push_back(index);
     use.in_resource = count_of(resource.uses);
     resource.uses.push_back(index);
-    ++resource.version;
     if (!resource.tight) return index;
     enqueue(use.resource);
   }
@@ -111,7 +110,6 @@ void RateSolver::remove_use(int index) {
     list.pop_back();
   };
   swap_out(resource.uses, &Use::in_resource);
-  ++resource.version;
   swap_out(resource.stream == none ? stream.uses : stream.feeds, &Use::in_stream);
   if (resource.stream != none) return touch(resource.stream);
   const double amount = amount_at(use.usage.sum, use.usage.exponent, stream.rate);

@@ -51,10 +51,7 @@ class RateSolver {
   [[nodiscard]] double load(int resource) const { return resources_[resource].load; }
   [[nodiscard]] bool saturated(int resource) const;
   [[nodiscard]] double capacity(int resource) const { return resources_[resource].capacity; }
-  [[nodiscard]] int use_count(int resource) const { return count_of(resources_[resource].uses); }
   [[nodiscard]] std::vector<int> owners(int resource) const;
-  /// Changes whenever a use of the resource is added or removed.
-  [[nodiscard]] std::int64_t version(int resource) const { return resources_[resource].version; }
   /// How often levels did not settle, and were only lowered until the rates were feasible.
   [[nodiscard]] std::int64_t fallbacks() const { return fallbacks_; }
 
@@ -93,7 +90,6 @@ class RateSolver {
     double load = 0;
     double trial_load = 0;
     std::vector<int> uses;
-    std::int64_t version = 0;
     int stream = none;  ///< For a junction.
     bool buffered = false;
     bool tight = false;

@@ -32,12 +32,20 @@ void RecordLog::cut(double rate, const Ages& ages) {
   plan();
 }
 
+bool RecordLog::same(const Line& a, const Line& b) const {
+  return !visibly_differs(a.at(since_), b.at(since_)) && !visibly_differs(a.slope, b.slope);
+}
+
+bool RecordLog::keeps(const Course& before) const {
+  const Course now = course();
+  return now.inflow == before.inflow && now.loss_rate == before.loss_rate && now.lagging == before.lagging &&
+         same(now.waiting, before.waiting) && same(now.ages.mean, before.ages.mean) &&
+         same(now.ages.oldest, before.ages.oldest);
+}
+
 void RecordLog::write_at(double rate, const Ages& ages) {
-  const auto differs = [this](const Line& a, const Line& b) {
-    return visibly_differs(a.at(since_), b.at(since_)) || visibly_differs(a.slope, b.slope);
-  };
   const Ages& known = pieces_.back().ages;
-  if (rate != inflow() || differs(ages.mean, known.mean) || differs(ages.oldest, known.oldest)) cut(rate, ages);
+  if (rate != inflow() || !same(ages.mean, known.mean) || !same(ages.oldest, known.oldest)) cut(rate, ages);
 }
 
 void RecordLog::read_at(double rate) {

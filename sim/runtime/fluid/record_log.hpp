@@ -47,6 +47,18 @@ class RecordLog {
   /// and the seconds that the first of them have waited, here and upstream.
   [[nodiscard]] Ages ages_from(double position) const;
 
+  /// All that a reader at the head can tell of the log until its next change.
+  struct Course {
+    double inflow;
+    double loss_rate;
+    bool lagging;
+    Line waiting;
+    Ages ages;
+  };
+  [[nodiscard]] Course course() const { return {inflow(), loss_, lagging(), waiting_from(0), ages_from(0)}; }
+  /// Whether it goes on as it did.
+  [[nodiscard]] bool keeps(const Course& before) const;
+
  private:
   /// Records that were written at one rate.
   struct Piece {
@@ -58,6 +70,7 @@ class RecordLog {
   void cut(double rate, const Ages& ages);
   /// Of the records written at a time, for a reader that gets through `pace` seconds of writing a second.
   [[nodiscard]] Ages ages_in(const Piece& piece, double written, double pace) const;
+  [[nodiscard]] bool same(const Line& a, const Line& b) const;
   void drop_passed();
   void plan();
 

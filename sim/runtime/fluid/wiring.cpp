@@ -22,9 +22,18 @@ int Wiring::rooted(int stream, const Root& root) {
 void Wiring::add(OperatorId id) {
   const RunningOperator& running = world_.graph[id];
   const double now = world_.agenda.now();
-  FluidOperator& op = *(operators_.reach(id) = std::make_unique<FluidOperator>());
+  FluidOperator& op = operators_.emplace(id);
   op.since = now;
-  op.inputs.resize(running.inputs.size());
+  op.poisson = running.spec->arrivals == Arrivals::poisson;
+  op.exponential = running.spec->service == Service::exponential;
+  op.cost = running.spec->cost;
+  op.cost_exponent = running.spec->cost_exponent;
+  op.selectivity = running.spec->selectivity;
+  for (const Input& input : running.inputs) {
+    op.inputs.emplace_back().from = input.from;
+    auto& siblings = operators_[input.from].consumers;
+    if (siblings.empty() || siblings.back() != id) siblings.push_back(id);
+  }
   if (running.is_source()) {
     const int stream = rooted(solver_.add_stream(order_of(id, false)), {id});
     op.source = std::make_unique<LogReader>(now, running.spec->retention, stream);
@@ -34,17 +43,20 @@ void Wiring::add(OperatorId id) {
 
 void Wiring::remove(const std::vector<OperatorId>& removed) {
   for (const OperatorId id : removed) {
-    for (const int use : operators_[id]->uses) solver_.remove_use(use);
+    for (const int use : operators_[id].uses) solver_.remove_use(use);
   }
   for (const OperatorId id : removed) {
-    const FluidOperator& op = *operators_[id];
+    const FluidOperator& op = operators_[id];
     if (op.source) solver_.remove_stream(op.source->stream);
     if (op.junction != none) solver_.remove_stream(op.junction);
     for (const FluidInput& input : op.inputs) {
       if (input.topic) solver_.remove_stream(input.topic->stream);
+      if (!operators_.has(input.from)) continue;
+      auto& siblings = operators_[input.from].consumers;
+      siblings.erase(std::remove(siblings.begin(), siblings.end(), id), siblings.end());
     }
     marked_.erase(id);
-    operators_[id].reset();
+    operators_.erase(id);
   }
 }
 
@@ -60,21 +72,22 @@ std::vector<OperatorId> Wiring::rewire() {
 }
 
 void Wiring::wire(OperatorId id) {
-  FluidOperator& op = *operators_[id];
-  const RunningOperator& running = world_.graph[id];
+  FluidOperator& op = operators_[id];
   for (const int use : op.uses) solver_.remove_use(use);
   op.uses.clear();
+  op.paused = world_.graph[id].paused;
   const Tap before = op.tap;
   tap_inputs(id);
-  if (op.tap != before) marked_.insert(running.consumers.begin(), running.consumers.end());
-  op.writing_costs = writing_costs(id);
-  if (running.paused && op.tap.gain > 0) op.uses.push_back(solver_.add_ceiling(op.tap.stream, 0));
-  if (!running.paused) use_nodes(id);
+  op.reads_topics = std::ranges::any_of(op.inputs, [](const FluidInput& input) { return input.topic != nullptr; });
+  if (op.tap != before) marked_.insert(op.consumers.begin(), op.consumers.end());
+  copy_replicas(id);
+  if (op.paused && op.tap.gain > 0) op.uses.push_back(solver_.add_ceiling(op.tap.stream, 0));
+  if (!op.paused) use_nodes(id);
   for (int input = 0; input < count_of(op.inputs); ++input) use_links(id, input);
 }
 
 void Wiring::tap_inputs(OperatorId id) {
-  FluidOperator& op = *operators_[id];
+  FluidOperator& op = operators_[id];
   const RunningOperator& running = world_.graph[id];
   if (op.source) {
     op.tap = {op.source->stream, 1};
@@ -82,8 +95,10 @@ void Wiring::tap_inputs(OperatorId id) {
   }
   for (int index = 0; index < count_of(op.inputs); ++index) {
     FluidInput& input = op.inputs[index];
-    const OperatorId from = running.inputs[index].from;
-    input.tap = {operators_[from]->tap.stream, operators_[from]->tap.gain * world_.graph[from].spec->selectivity};
+    const FluidOperator& producer = operators_[input.from];
+    input.tap = {producer.tap.stream, producer.tap.gain * producer.selectivity};
+    input.reading_cost =
+        world_.graph.brokered_share(id, running.inputs[index]) * world_.experiment.platform.broker.cost;
     const bool buffered = world_.graph.buffered(id, running.inputs[index]);
     if (buffered && !input.topic) {
       const int stream = rooted(solver_.add_junction(order_of(id, false), true), {id});
@@ -113,57 +128,55 @@ void Wiring::tap_inputs(OperatorId id) {
   }
 }
 
-std::vector<double> Wiring::writing_costs(OperatorId id) const {
+void Wiring::copy_replicas(OperatorId id) {
   const Platform& platform = world_.experiment.platform;
-  if (!platform.broker_costs_work()) return {};
   const RunningOperator& running = world_.graph[id];
-  std::vector<double> costs;
-  for (const Replica& replica : running.replicas) {
-    double records = 0;
-    for (const OperatorId consumer : running.consumers) {
-      records += running.spec->selectivity * share_off_engine(world_.graph[consumer].replicas, replica.engine);
+  FluidOperator& op = operators_[id];
+  op.replicas.clear();
+  for (int r = 0; r < count_of(running.replicas); ++r) {
+    const Replica& replica = running.replicas[r];
+    double written = 0;
+    if (platform.broker_costs_work()) {
+      for (const OperatorId consumer : op.consumers) {
+        written += op.selectivity * share_off_engine(world_.graph[consumer].replicas, replica.engine);
+      }
     }
-    costs.push_back(records * replica.share * platform.broker.cost);
+    op.replicas.push_back({replica.node, replica.share, running.load_factors[r],
+                           written * replica.share * platform.broker.cost,
+                           op.source ? platform.engines[replica.engine].latency : 0});
   }
-  return costs;
 }
 
 void Wiring::use_nodes(OperatorId id) {
-  FluidOperator& op = *operators_[id];
-  const RunningOperator& running = world_.graph[id];
-  const double broker_cost = world_.experiment.platform.broker.cost;
-  const double exponent = running.spec->cost_exponent;
-  for (int r = 0; r < count_of(running.replicas); ++r) {
-    const Replica& replica = running.replicas[r];
-    const auto use = [&](int stream, double coefficient, double power) {
+  const Platform& platform = world_.experiment.platform;
+  FluidOperator& op = operators_[id];
+  for (int r = 0; r < count_of(op.replicas); ++r) {
+    const FluidReplica& replica = op.replicas[r];
+    // All that is linear in the operator's own stream makes one use.
+    double linear = replica.writing_cost * op.tap.gain;
+    const auto use = [&](int stream, double coefficient, double exponent) {
       if (coefficient == 0) return;
-      const Usage usage{coefficient, coefficient, power};
+      const Usage usage{coefficient, coefficient, exponent};
       op.uses.push_back(solver_.add_use(stream, resources_.of_node(replica.node), usage, number(id)));
     };
-    double linear = op.writing_costs.empty() ? 0 : op.writing_costs[r] * op.tap.gain;
-    for (int index = 0; index < count_of(op.inputs) && !op.writing_costs.empty(); ++index) {
-      const Tap& tap = op.inputs[index].tap;
-      const double crossing = share_off_engine(world_.graph[running.inputs[index].from].replicas, replica.engine);
-      const double reading = tap.gain * crossing * replica.share * broker_cost;
-      if (tap.stream == op.tap.stream) {
-        linear += reading;
-      } else {
-        use(tap.stream, reading, 1);
-      }
+    const auto charge = [&](int stream, double coefficient, double exponent) {
+      if (stream != op.tap.stream || exponent != 1) return use(stream, coefficient, exponent);
+      linear += coefficient;
+    };
+    for (const FluidInput& input : op.inputs) {
+      if (input.reading_cost == 0) continue;
+      const double crossing = share_off_engine(world_.graph[input.from].replicas, world_.graph[id].replicas[r].engine);
+      charge(input.tap.stream, input.tap.gain * crossing * replica.share * platform.broker.cost, 1);
     }
-    const double own = replica.share * running.load_factors[r] * running.spec->load_at(op.tap.gain);
-    if (exponent == 1) {
-      linear += own;
-    } else {
-      use(op.tap.stream, own, exponent);
-    }
+    charge(op.tap.stream, replica.share * replica.load_factor * amount_at(op.cost, op.cost_exponent, op.tap.gain),
+           op.cost_exponent);
     use(op.tap.stream, linear, 1);
   }
 }
 
 void Wiring::use_links(OperatorId id, int index) {
   const Platform& platform = world_.experiment.platform;
-  FluidOperator& op = *operators_[id];
+  FluidOperator& op = operators_[id];
   FluidInput& input = op.inputs[index];
   const Input& edge = world_.graph[id].inputs[index];
   input.network_bytes = input.wan_bytes = input.money = input.transmission_s = input.crossing_share = 0;

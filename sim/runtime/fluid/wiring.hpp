@@ -38,9 +38,9 @@ class Wiring {
   int rooted(int stream, const Root& root);
   void wire(OperatorId id);
   void tap_inputs(OperatorId id);
+  void copy_replicas(OperatorId id);
   void use_nodes(OperatorId id);
   void use_links(OperatorId id, int index);
-  [[nodiscard]] std::vector<double> writing_costs(OperatorId id) const;
 
   World world_;
   RateSolver& solver_;
