@@ -16,4 +16,9 @@ target_sources(mscsim_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
 
 add_executable(mscsim main.cpp)
 target_link_libraries(mscsim PRIVATE mscsim_cli)
+# A long run fragments glibc's heap, which costs a large one a tenth of its time. The sanitizers bring their own.
+find_library(MIMALLOC mimalloc)
+if(MIMALLOC AND NOT MSCSIM_SANITIZE)
+  target_link_libraries(mscsim PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state)
+endif()
 set_target_properties(mscsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

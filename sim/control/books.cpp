@@ -27,6 +27,10 @@ Merge Books::add(AppId app, const Application& application, double now, bool sha
     booking.engine = spec.engine.empty() ? none : platform().find_engine(spec.engine);
     booking.parallelism = spec.parallelism;
   }
+  sources_.reach(app).clear();
+  for (const OperatorId id : flow_[app].operators) {
+    if (flow_[id].is_source()) sources_[app].push_back(id);
+  }
   return merge;
 }
 
@@ -70,7 +74,7 @@ double Books::memory_of(OperatorId id, const Replica& replica) const {
 
 double Books::offered_rate(AppId app) const {
   double rate = 0;
-  for (const OperatorId id : flow_[app].operators) rate += flow_[id].is_source() ? (*this)[id].rate : 0;
+  for (const OperatorId source : sources_of(app)) rate += (*this)[source].rate;
   return rate;
 }
 

@@ -2,6 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -67,6 +68,9 @@ class Books {
   [[nodiscard]] double memory_of(OperatorId id, const Replica& replica) const;
   /// The part of its load that is writing to and reading from brokers.
   [[nodiscard]] double broker_load(OperatorId id) const;
+  [[nodiscard]] std::span<const OperatorId> sources_of(AppId app) const {
+    return {sources_[app].data(), sources_[app].size()};
+  }
   /// Records a second that an application's sources are believed to offer.
   [[nodiscard]] double offered_rate(AppId app) const;
 
@@ -97,6 +101,7 @@ class Books {
   Ledger ledger_;
   std::unique_ptr<CostEstimator> estimator_;
   SparseTable<OperatorId, Booking> bookings_;
+  Table<AppId, boost::container::small_vector<OperatorId, 2>> sources_;  ///< Increasing.
 };
 
 }  // namespace mscsim

@@ -43,30 +43,33 @@ Decision Controller::on_stop(double now, AppId app) {
   return dispatch_.take();
 }
 
-bool Controller::learn(const AppSample& sample) {
-  const bool learns_loads = books_.settings().estimator != "analytic";
+bool Controller::learn_rates(const AppSample& sample) {
   bool eased = false;
-  for (const OperatorSample& op : sample.operators) {
-    const MergedOperator& merged = books_.flow()[op.id];
-    if (!merged.is_source() && !learns_loads) continue;
-    if (std::exchange(observed_at_.reach(op.id), sample.to) == sample.to) continue;
-    const Booking& booking = books_[op.id];
-    if (merged.is_source() && std::abs(op.offered_rate - booking.rate) > believed_precision * booking.rate) {
-      const bool fell = op.offered_rate < booking.rate;
-      eased = eased || fell;
-      for (const OperatorId reached : books_.believe(op.id, op.offered_rate)) {
-        if (fell) dispatch_.ease(books_[reached].replicas);
-      }
-    }
-    if (!learns_loads || !op.steady || op.input_rate == 0) continue;
-    if (!on_one_choice(booking.replicas) || sample.from < dispatch_.last_moved(op.id)) continue;
-    const Replica& first = booking.replicas[0];
-    books_.estimator().observe(
-        *merged.spec, {first.site, first.engine, op.input_rate, count_of(booking.replicas)},
-        std::max(0.0, op.load - books_.broker_load(op.id) * op.input_rate / std::max(booking.rate, op.input_rate)));
-    books_.reassess(op.id);
+  for (const OperatorId source : books_.sources_of(sample.app)) {
+    if (std::exchange(rate_seen_at_.reach(source), sample.to) == sample.to) continue;
+    const double offered = std::ranges::lower_bound(sample.operators, source, {}, &OperatorSample::id)->offered_rate;
+    const double believed = books_[source].rate;
+    if (std::abs(offered - believed) <= believed_precision * believed) continue;
+    const std::vector<OperatorId> reached = books_.believe(source, offered);
+    if (offered > believed) continue;
+    eased = true;
+    for (const OperatorId id : reached) dispatch_.ease(books_[id].replicas);
   }
   return eased;
+}
+
+void Controller::learn_loads(const AppSample& sample) {
+  for (const OperatorSample& op : sample.operators) {
+    if (std::exchange(load_seen_at_.reach(op.id), sample.to) == sample.to || !op.steady || op.input_rate == 0) continue;
+    const Booking& booking = books_[op.id];
+    if (!on_one_choice(booking.replicas) || sample.from < dispatch_.last_moved(op.id)) continue;
+    const Replica& first = booking.replicas[0];
+    const double broker_load = books_.broker_load(op.id) * op.input_rate / std::max(booking.rate, op.input_rate);
+    books_.estimator().observe(*books_.flow()[op.id].spec,
+                               {first.site, first.engine, op.input_rate, count_of(booking.replicas)},
+                               std::max(0.0, op.load - broker_load));
+    books_.reassess(op.id);
+  }
 }
 
 Decision Controller::on_samples(double now, const std::vector<AppSample>& samples) {
@@ -78,11 +81,13 @@ Decision Controller::on_samples(double now, const std::vector<AppSample>& sample
     std::erase_if(current, stopped);
     return on_samples(now, current);
   }
+  const bool estimator_learns = books_.settings().estimator != "analytic";
   bool eased = false;
   for (const AppSample& sample : samples) {
     dispatch_.check_forecast(sample);
     steering_.note(sample);
-    eased = learn(sample) || eased;
+    eased = learn_rates(sample) || eased;
+    if (estimator_learns) learn_loads(sample);
   }
   if (policy_) policy_->on_samples(samples, steering_);
   if (eased || dispatch_.has_deploys()) {

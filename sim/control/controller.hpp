@@ -36,8 +36,9 @@ class Controller {
   [[nodiscard]] std::string obstacle(AppId app) const { return admission_.obstacle(app); }
 
  private:
-  /// Returns whether some load fell.
-  bool learn(const AppSample& sample);
+  /// Returns whether some rate fell.
+  bool learn_rates(const AppSample& sample);
+  void learn_loads(const AppSample& sample);
   std::string force(const Concern& concern, PlanRequest request, Cause cause, const std::string& trigger);
   void restart_stranded();
 
@@ -48,7 +49,9 @@ class Controller {
   Steering steering_;
   std::unique_ptr<AdaptationPolicy> policy_;
   std::set<OperatorId> stranded_;  ///< Operators with a replica on a node that is down.
-  Table<OperatorId, double> observed_at_;
+  /// An operator that applications share is in each of their samples, and must count once.
+  Table<OperatorId, double> rate_seen_at_;
+  Table<OperatorId, double> load_seen_at_;
 };
 
 }  // namespace mscsim

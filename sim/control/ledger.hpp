@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/flat_set.hpp>
 #include <optional>
 #include <set>
 #include <utility>
@@ -16,8 +17,8 @@ struct Claim {
   double memory = 0;
 };
 
-/// What the controller has booked on each node, engine and channel. A query costs a logarithm for each
-/// node that has changed since the last.
+/// What the controller has booked on each node, engine and channel. A query sorts in each node
+/// that has changed since the last.
 class Ledger {
  public:
   struct Node {
@@ -64,7 +65,7 @@ class Ledger {
 
  private:
   struct Pool {
-    std::set<std::pair<double, NodeId>> in_use;
+    boost::container::flat_set<std::pair<double, NodeId>> in_use;
     std::set<NodeId> free;
     double load = 0;
     double spare = 0;

@@ -18,6 +18,7 @@ void Monitor::watch(AppId app) {
   for (const OperatorId id : world_.graph[app].operators) {
     const Operator& spec = *world_.graph[id].spec;
     watch.operators.push_back({id, spec.selectivity * spec.record_size, spec.state});
+    standings_.reach(id).replicas = count_of(world_.graph[id].replicas);
   }
   read(app, watch.readings.emplace_back());
   disturb(app);
@@ -44,8 +45,11 @@ std::vector<OperatorId> Monitor::held_up_by(OperatorId id) const {
 
 void Monitor::note_pause(OperatorId id, bool paused) {
   if (paused) held_up_[id] = held_up_by(id);
-  for (const OperatorId held : held_up_[id])
-    stalls_.reach(held) = {stalls_.reach(held).pauses + (paused ? 1 : -1), world_.agenda.now()};
+  for (const OperatorId held : held_up_[id]) {
+    standings_[held].pauses += paused ? 1 : -1;
+    standings_[held].ended = world_.agenda.now();
+  }
+  standings_[id].replicas = count_of(world_.graph[id].replicas);
   if (!paused) held_up_.erase(id);
   for (const AppId app : world_.graph[id].users) disturb(app);
 }
@@ -118,6 +122,7 @@ void Monitor::compare(AppId app, Watch& watch) {
   sample.shortfall = sample.offered_rate > 0 ? 1 - sample.admitted_rate / sample.offered_rate : 0;
   for (int index = 0; index < count_of(last.operators); ++index) {
     const auto& [id, output_bytes, state] = watch.operators[index];
+    const Standing& standing = standings_[id];
     const OperatorCounters& before = first.operators[index];
     const OperatorCounters& after = last.operators[index];
     OperatorSample& seen = sample.operators.emplace_back(id);
@@ -125,14 +130,15 @@ void Monitor::compare(AppId app, Watch& watch) {
     seen.input_rate = measured((after.processed - before.processed) / seconds);
     seen.output_bytes = seen.input_rate * output_bytes;
     seen.load = measured((after.work - before.work) / seconds);
-    seen.utilization = seen.load / (count_of(world_.graph[id].replicas) * world_.experiment.platform.capacity);
+    seen.utilization = seen.load / (standing.replicas * world_.experiment.platform.capacity);
     seen.backlog = measured(after.backlog);
     seen.state = state;
-    seen.steady = stalls_.reach(id).pauses == 0 && stalls_[id].ended <= first.time + 1e-9;
+    seen.steady = standing.pauses == 0 && standing.ended <= first.time + 1e-9;
     const double written = after.topic_in - before.topic_in;
     const double lag_growth = written > 0 ? (after.backlog - before.backlog) / written : 0;
-    if (lag_growth > sample.shortfall || std::abs(sample.shortfall) < 1e-9)
-      sample.shortfall = lag_growth == 0 ? sample.shortfall : lag_growth;
+    if (lag_growth != 0 && (lag_growth > sample.shortfall || std::abs(sample.shortfall) < 1e-9)) {
+      sample.shortfall = lag_growth;
+    }
   }
   if (std::abs(sample.shortfall) < 1e-9) sample.shortfall = 0;
 }
@@ -140,7 +146,9 @@ void Monitor::compare(AppId app, Watch& watch) {
 std::vector<AppSample> Monitor::sample() {
   for (const AppId app : plane_.take_unsteady()) disturb(app);
   std::vector<AppSample> samples;
-  for (const AppId app : active_.take()) {
+  const std::vector<AppId> active = active_.take();
+  samples.reserve(active.size());
+  for (const AppId app : active) {
     if (!watches_[app]) continue;
     Watch& watch = *watches_[app];
     // A sliver of a period, just after a start, says nothing.

@@ -45,9 +45,11 @@ class Monitor {
     int periods_left = 0;
     AppSample latest;
   };
-  struct Stall {
-    int pauses = 0;
-    double ended = 0;
+  /// What pauses change.
+  struct Standing {
+    int replicas = 0;
+    int pauses = 0;    ///< Its own, and those that hold it up,
+    double ended = 0;  ///< and when their number last changed.
   };
   void disturb(AppId app);
   [[nodiscard]] std::vector<OperatorId> held_up_by(OperatorId id) const;
@@ -66,7 +68,7 @@ class Monitor {
   Table<AppId, std::unique_ptr<Watch>> watches_;
   IdSet<AppId> active_;
   Reading spare_;  ///< One that has left its window, to be filled again.
-  Table<OperatorId, Stall> stalls_;
+  Table<OperatorId, Standing> standings_;
   std::map<OperatorId, std::vector<OperatorId>> held_up_;  ///< By each paused operator.
 };
 

@@ -13,11 +13,13 @@ void Crowds::enter(Station& station) {
   station.seat = count_of(room.occupants);
   room.occupants.emplace_back(station);
   room.stations.push_back(&station);
+  room.copies += station.copies;
 }
 
 void Crowds::leave(const Station& station) {
   if (station.resource == none) return;
   Room& room = rooms_[station.resource];
+  room.copies -= station.copies;
   room.stations.back()->seat = station.seat;
   room.stations[station.seat] = room.stations.back();
   room.occupants[station.seat] = room.occupants.back();
@@ -26,7 +28,10 @@ void Crowds::leave(const Station& station) {
 }
 
 void Crowds::replace(Stations& stations, std::span<const Station> fresh) {
-  if (!std::ranges::equal(stations, fresh, {}, &Station::resource, &Station::resource)) {
+  const auto same_place = [](const Station& a, const Station& b) {
+    return a.resource == b.resource && a.copies == b.copies;
+  };
+  if (!std::ranges::equal(stations, fresh, same_place)) {
     for (const Station& station : stations) leave(station);
     stations.assign(fresh.begin(), fresh.end());
     for (Station& station : stations) enter(station);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "runtime/fluid/queueing.hpp"
@@ -19,7 +20,13 @@ class Crowds {
   /// Of a resource that has, or has had, a station or a transfer:
   [[nodiscard]] std::span<const Occupant> occupants(int resource) const { return rooms_[resource].occupants; }
   [[nodiscard]] int transfers(int resource) const { return rooms_[resource].transfers; }
-  /// Of any resource: both together.
+  /// About the most by which sharing can multiply a record's time on the resource: all are busy at once, and it queues.
+  [[nodiscard]] double congestion(int resource, double utilization) const {
+    return (rooms_[resource].copies + transfers(resource)) / (1 - utilization);
+  }
+  /// Notes the congestion that the occupants have been told of, and returns the one before.
+  double exchange_congestion(int resource, double now) { return std::exchange(rooms_[resource].congestion, now); }
+  /// Of any resource: its occupants and transfers together.
   [[nodiscard]] int size(int resource) const {
     return resource < count_of(rooms_) ? count_of(occupants(resource)) + transfers(resource) : 0;
   }
@@ -28,7 +35,9 @@ class Crowds {
   struct Room {
     std::vector<Occupant> occupants;
     std::vector<Station*> stations;  ///< The same ones, to be told when their seats change.
+    int copies = 0;
     int transfers = 0;
+    double congestion = 0;
   };
   Room& reach(int resource);
   void enter(Station& station);

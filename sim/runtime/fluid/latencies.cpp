@@ -9,11 +9,20 @@ namespace {
 constexpr int most_known_users = 64;
 /// A change of latency that neighbours cause is not passed on downstream until it has grown to this share.
 constexpr double negligible_jostle = 0.01;
+/// A link counts as idle for an edge while sharing it could add at most this share to the edge's and its consumer's
+/// time.
+constexpr double negligible_sharing = 0.01;
 
 bool much_the_same(const Irregularity& a, const Irregularity& b, double delay) {
   const double variability =
       std::abs(a.dispersion - b.dispersion) + std::abs(a.jitter - b.jitter) + std::abs(a.collisions - b.collisions);
   return variability <= negligible_jostle && std::abs(a.smoothing - b.smoothing) <= negligible_jostle * delay;
+}
+
+double mean_service(const FluidOperator& op) {
+  double seconds = 0;
+  for (const FluidReplica& replica : op.replicas) seconds += replica.share * replica.service_s;
+  return seconds;
 }
 
 void prefetch(const FluidOperator& op) {
@@ -31,9 +40,14 @@ void Latencies::mark(OperatorId id) {
 
 void Latencies::mark_users(int resource) {
   if (crowds_.size(resource) == 0) return;
+  const double now = crowds_.congestion(resource, resources_.utilization(resource));
+  const double congestion = std::max(now, crowds_.exchange_congestion(resource, now));
   // In a large run a neighbour is far from the cache, and its turn comes soon.
-  for (const Occupant& occupant : crowds_.occupants(resource)) prefetch(operators_[occupant.owner]);
   for (const Occupant& occupant : crowds_.occupants(resource)) {
+    if (congestion > occupant.tolerance) prefetch(operators_[occupant.owner]);
+  }
+  for (const Occupant& occupant : crowds_.occupants(resource)) {
+    if (congestion <= occupant.tolerance) continue;
     operators_[occupant.owner].served_at.reset();
     mark(occupant.owner);
   }
@@ -66,13 +80,8 @@ void Latencies::describe(OperatorId id) {
   FluidOperator& op = operators_[id];
   FreshStations stations;
   const Train arriving = op.source ? Train{id} : describe_inputs(id, stations);
-  double service = 0;
-  double top_share = 0;
-  for (const FluidReplica& replica : op.replicas) {
-    service += replica.share * replica.service_s;
-    top_share = std::max(top_share, replica.share);
-  }
-  const Train leaving = arriving.served(service, top_share);
+  const double top_share = std::ranges::max_element(op.replicas, {}, &FluidReplica::share)->share;
+  const Train leaving = arriving.served(mean_service(op), top_share);
   for (const FluidReplica& replica : op.replicas) {
     stations.push_back({.resource = replica.service_s > 0 ? resources_.of_node(replica.node) : none,
                         .owner = id,
@@ -120,6 +129,7 @@ Train Latencies::describe_links(OperatorId id, int index, FreshStations& station
   double top_share = 0;
   for (const Crossing& crossing : input.crossings) top_share = std::max(top_share, crossing.share / crossing.streams);
   Train received = sent.served(input.transmission_s, top_share);
+  const double negligible_s = negligible_sharing * (input.delay.mean() + mean_service(operators_[id]));
   for (const Crossing& crossing : input.crossings) {
     stations.push_back({.resource = crossing.resource,
                         .owner = id,
@@ -129,7 +139,8 @@ Train Latencies::describe_links(OperatorId id, int index, FreshStations& station
                         .copies = crossing.resource == none ? 1 : crossing.streams,
                         .service = crossing.service_s,
                         .train = sent,
-                        .span = received.end() - sent.start});
+                        .span = received.end() - sent.start,
+                        .tolerance = crossing.service_s > 0 ? negligible_s / (crossing.service_s * sent.records) : 0});
   }
   received.start = sent.start + input.delay.network;
   return received;
@@ -219,14 +230,16 @@ Irregularity Latencies::receive(FluidOperator& op) const {
 /// A record takes all the links of its path at once, so only the slowest of them counts.
 Passage Latencies::cross(const FluidInput& input, const Station* stations) const {
   const Irregularity& sent = operators_[input.from].irregularity;
-  if (input.crossings.empty()) return {input.delay, sent};
   boost::container::small_vector<std::pair<Passage, double>, 4> links;
   for (const Crossing& crossing : input.crossings) {
-    const Passage link = pass(*stations++, sent);
+    const Station& station = *stations++;
+    if (is_idle_for(station)) continue;
+    const Passage link = pass(station, sent);
     const auto quicker = std::ranges::upper_bound(links, link.delay.mean(), std::greater<>(),
                                                   [](const auto& known) { return known.first.delay.mean(); });
     links.emplace(quicker, link, crossing.share);
   }
+  if (links.empty()) return {input.delay, sent};
 
   Passage passage{input.delay, {}};
   DelayBlend extra;
@@ -245,6 +258,11 @@ Passage Latencies::cross(const FluidInput& input, const Station* stations) const
   passage.delay += extra.result();
   passage.departures.add(unhindered, sent);
   return passage;
+}
+
+bool Latencies::is_idle_for(const Station& station) const {
+  return station.resource != none &&
+         crowds_.congestion(station.resource, resources_.utilization(station.resource)) <= station.tolerance;
 }
 
 Passage Latencies::pass(const Station& station, const Irregularity& arrivals) const {

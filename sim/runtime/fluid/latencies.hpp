@@ -40,6 +40,7 @@ class Latencies {
   Irregularity receive(FluidOperator& op) const;
   /// `stations` are those of the input's crossings.
   [[nodiscard]] Passage cross(const FluidInput& input, const Station* stations) const;
+  [[nodiscard]] bool is_idle_for(const Station& station) const;
   [[nodiscard]] Passage pass(const Station& station, const Irregularity& arrivals) const;
 
   World world_;

@@ -51,11 +51,9 @@ struct Competition {
       double always_busy = 1 + in_step;
       double slope = 0;
       for (const auto& [pressure, count] : rivals) {
-        if (pressure * slowdown >= 1) {
-          always_busy += count;
-        } else {
-          slope += pressure * count;
-        }
+        const double saturated_count = pressure * slowdown >= 1 ? count : 0;
+        always_busy += saturated_count;
+        slope += pressure * (count - saturated_count);
       }
       if (slope >= 1 || always_busy / (1 - slope) >= slowdown) return slowdown;
       slowdown = always_busy / (1 - slope);

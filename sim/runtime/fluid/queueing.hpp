@@ -43,6 +43,8 @@ struct Station {
   bool exponential = false;
   Train train;      ///< As it arrives at the operator or edge,
   double span = 0;  ///< and the seconds until it has left.
+  /// The congestion of its resource up to which sharing that adds nothing to speak of. See `Crowds::congestion`.
+  double tolerance = 0;
 
   [[nodiscard]] double utilization() const { return rate * share * service; }
 };
@@ -54,6 +56,7 @@ struct Occupant {
         owner(station.owner),
         source(station.train.source),
         copies(station.copies),
+        tolerance(static_cast<float>(station.tolerance)),
         load(station.utilization()),
         service(station.service) {}
 
@@ -61,6 +64,7 @@ struct Occupant {
   OperatorId owner;
   OperatorId source;
   int copies;
+  float tolerance;
   double load;  ///< Of each copy.
   double service;
 };
