@@ -18,12 +18,15 @@ struct LogReader {
   LogReader(double now, double retention, int stream) : log(now, retention), stream(stream) {}
 
   RecordLog log;
+  RecordLog::Course course{};  ///< As last carried downstream.
   int stream;
   std::map<AppId, double> starts;              ///< The position from which the records are each application's.
   std::deque<std::pair<double, AppId>> ahead;  ///< Those of them that the head has yet to reach, increasing.
   bool catching_up = false;
   double overshot_at = -infinity;  ///< When catching up last proved faster than the inflow of an empty log.
   Appointment next_change;
+
+  [[nodiscard]] bool reached_newcomer() const { return !ahead.empty() && log.reached(ahead.front().first); }
 };
 
 /// A rate that is tied to a stream's.

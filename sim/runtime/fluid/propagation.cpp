@@ -54,15 +54,12 @@ void Propagation::wake(OperatorId id) {
   const double now = world_.agenda.now();
   bool changed = false;
   for_each_log(op, [&](LogReader& reader) {
-    const RecordLog::Course before = reader.log.course();
     reader.log.advance(now);
     if (op.source) reader.log.write_at(world_.graph[id].rate->rate_at(now), {});
     const bool was_catching_up = std::exchange(reader.catching_up, !reader.log.empty());
     set_demand(reader, op.source != nullptr);
-    changed = changed || was_catching_up != reader.catching_up || !reader.log.keeps(before);
-    for (; !reader.ahead.empty() && reader.log.reached(reader.ahead.front().first); reader.ahead.pop_front()) {
-      reached_.push_back(reader.ahead.front().second);
-    }
+    changed = changed || was_catching_up != reader.catching_up || !reader.log.keeps(reader.course);
+    for (; reader.reached_newcomer(); reader.ahead.pop_front()) reached_.push_back(reader.ahead.front().second);
   });
   for (int index = 0; index < count_of(op.inputs); ++index) {
     const auto& topic = op.inputs[index].topic;
@@ -77,6 +74,7 @@ void Propagation::read_log(OperatorId id, LogReader& reader) {
   RecordLog& log = reader.log;
   const double now = world_.agenda.now();
   log.read_at(solver_.rate(reader.stream));
+  reader.course = log.course();
   if (reader.catching_up && !log.lagging() && log.outflow() > log.inflow()) reader.overshot_at = now;
   const bool catching_up = !log.empty() || (log.lagging() && reader.overshot_at < now);
   if (std::exchange(reader.catching_up, catching_up) != catching_up)
@@ -168,6 +166,10 @@ AppFlow Propagation::flow_of(AppId app) {
       start = reader.starts.emplace(app, reader.log.mark()).first;
       if (!reader.log.reached(start->second)) reader.ahead.emplace_back(start->second, app);
       schedule(id, reader);
+      // Advancing may have passed a change that was due a rounding error later.
+      if (!reader.log.keeps(reader.course) || reader.reached_newcomer()) {
+        reader.next_change.set(world_.agenda, now, [this, id] { wake(id); });
+      }
     }
     add_line(waiting, reader.log.waiting_from(start->second));
     if (reader.log.lagging()) {
@@ -217,7 +219,6 @@ void Propagation::leave_logs(AppId app) {
       }
       reader.log.skip_to(first);
       wake(id);
-      mark(id);
     });
   }
 }
