@@ -1,6 +1,7 @@
 #include <map>
 
 #include "model/random.hpp"
+#include "runtime/fluid/anderson.hpp"
 #include "runtime/fluid/rate_solver.hpp"
 #include "support/catch.hpp"
 
@@ -11,13 +12,13 @@ namespace {
 /// A random problem, kept beside the solver so that its answer can be checked against the definition of fairness.
 class FairnessProblem {
  public:
-  FairnessProblem(Random& random, bool nonlinear) : random_(random) {
-    for (int i = random.between(1, 5); i > 0; --i) {
+  FairnessProblem(Random& random, bool nonlinear, int scale = 1) : random_(random) {
+    for (int i = scale * random.between(1, 5); i > 0; --i) {
       const double capacity = random.uniform(50, 200);
       capacities_[solver.add_resource(capacity)] = capacity;
     }
     const int resources = count_of(capacities_);
-    for (int order = 0, size = random.between(2, 9); order < size; ++order) {
+    for (int order = 0, size = scale * random.between(2, 9); order < size; ++order) {
       Flow flow;
       const bool joins = order >= 2 && random.below(3) == 0;
       flow.stream = joins ? solver.add_junction(order, false) : solver.add_stream(order);
@@ -116,4 +117,34 @@ TEST_CASE("solved rates are bottleneck max fair, after every change") {
     fallbacks += problem.solver.fallbacks();
   }
   CHECK(fallbacks * 5000 <= solutions);
+}
+
+TEST_CASE("large tangles of streams are solved fairly too") {
+  Random random(12);
+  int fallbacks = 0;
+  for (int round = 0; round < 150; ++round) {
+    FairnessProblem problem(random, false, 12);
+    for (int change = 0; change < 6 && problem.solver.fallbacks() == 0; ++change) {
+      std::vector<int> streams;
+      std::vector<int> resources;
+      problem.solver.solve(streams, resources);
+      if (problem.solver.fallbacks() == 0 && !problem.is_fair()) FAIL("round " << round << ", change " << change);
+      problem.change_demand(random.below(1000));
+    }
+    fallbacks += static_cast<int>(problem.solver.fallbacks());
+  }
+  CHECK(fallbacks == 0);
+}
+
+TEST_CASE("extrapolation finds a fixed point that short steps spiral away from") {
+  // The residual is A·(x − (3, −2)), and A's eigenvalues are 0.1 ± i.
+  AndersonMixer mixer;
+  std::vector<double> point{0, 0};
+  for (int step = 0; step < 3; ++step) {
+    const double x = point[0] - 3;
+    const double y = point[1] + 2;
+    point = mixer.next(point, {0.1 * x - y, x + 0.1 * y});
+  }
+  CHECK(point[0] == Approx(3));
+  CHECK(point[1] == Approx(-2));
 }

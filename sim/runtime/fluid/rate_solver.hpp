@@ -20,7 +20,7 @@ struct Usage {
 /// Bottleneck max fairness. A stream is a set of operators whose rates are tied together. Each saturated resource has
 /// a level, the most that one claimant gets of it, and a stream runs as fast as its demand and all levels let it.
 ///
-/// The levels are relaxed to a fixed point in a fixed order. Only saturated ("tight") resources take part, and only
+/// The levels are relaxed to a fixed point in a fixed order, with extrapolation where that is slow. Only saturated ("tight") resources take part, and only
 /// when something beside them has changed, so a solution costs what it touches. Where streams meet at an operator,
 /// that junction is a resource too: its capacity is the rate that its own stream may have.
 class RateSolver {
@@ -95,8 +95,9 @@ class RateSolver {
     bool tight = false;
     bool queued = false;
     bool loaded = false;
-    /// The relaxation of its level within one solution.
-    std::int64_t solution = 0;
+    bool held = false;
+    /// How its level has moved within one relaxation.
+    std::int64_t relaxation = 0;
     int steps = 0;
     double residual = 0;
     double damping = 1;
@@ -119,12 +120,21 @@ class RateSolver {
   void set_tight(int resource, bool tight);
 
   void relax();
+  /// Returns whether all levels settled.
+  bool sweep(int most_rounds);
+  void set_level(int resource, double level);
   void evaluate(int resource);
   /// Fills `claims_`, and returns whether all are linear.
   bool gather_claims(int resource);
+  /// For the claims that were gathered last.
+  double fair_level(int resource, bool linear);
   double linear_level(double capacity);
   double bisected_level(int resource);
   double damped(Resource& resource, double proposal);
+
+  void extrapolate();
+  /// Leaves the level of a real resource to the extrapolation, unless it has none to start from.
+  bool hold(int resource);
 
   void propose_rates();
   bool tighten_overloaded();
@@ -144,8 +154,10 @@ class RateSolver {
   std::vector<Turn> touched_;  ///< A heap of the streams whose rates must be proposed again.
   std::vector<int> moved_;     ///< Streams whose trial rates are not their rates.
   std::vector<int> loaded_;    ///< Resources whose loads must be checked.
+  std::vector<int> held_;
+  bool extrapolating_ = false;
   std::vector<Claim> claims_;
-  std::int64_t solutions_ = 0;
+  std::int64_t relaxations_ = 0;
   std::int64_t fallbacks_ = 0;
   bool fell_back_ = false;
 };

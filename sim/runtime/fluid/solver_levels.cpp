@@ -9,6 +9,11 @@ namespace {
 /// A level that has changed this often in one solution is from then on only lowered, which always ends feasible.
 constexpr int patience = 3000;
 
+/// Sweeps that have not settled after this many rounds, and then after twice and three times as many, and so on, give
+/// way to an extrapolation. Most solutions take a few rounds.
+constexpr int rounds_before_extrapolating = 40;
+constexpr int most_extrapolations = 12;
+
 bool settled(double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * std::min(a, b); }
 
 }  // namespace
@@ -39,7 +44,20 @@ void RateSolver::limit_changed(int index, int resource, double rate) {
 }
 
 void RateSolver::relax() {
-  for (bool down = true; !next_round_.empty(); down = !down) {
+  for (int attempt = 1; attempt <= most_extrapolations; ++attempt) {
+    if (sweep(attempt * rounds_before_extrapolating)) return;
+    extrapolate();
+  }
+  sweep(INT32_MAX);
+}
+
+void RateSolver::set_level(int index, double level) {
+  resources_[index].level = level;
+  for (const int use : resources_[index].uses) limit_changed(uses_[use].stream, index, limit_of(uses_[use]));
+}
+
+bool RateSolver::sweep(int most_rounds) {
+  for (bool down = true; !next_round_.empty() && most_rounds-- > 0; down = !down) {
     // On the way up, this start is past the real resources.
     turn_ = {down ? 0 : 2 - INT64_MAX, 0};
     for (const auto& [order, index] : std::exchange(next_round_, {})) {
@@ -53,11 +71,13 @@ void RateSolver::relax() {
     }
   }
   turn_ = {INT64_MAX, 0};
+  return next_round_.empty();
 }
 
 void RateSolver::evaluate(int index) {
   Resource& resource = resources_[index];
   if (resource.stream == none && !resource.tight) return;
+  if (resource.stream == none && extrapolating_ && hold(index)) return;
   const bool linear = gather_claims(index);
   if (resource.stream != none) {
     Stream& stream = streams_[resource.stream];
@@ -71,12 +91,11 @@ void RateSolver::evaluate(int index) {
   } else {
     note_load(index);
   }
-  const double proposal = linear ? linear_level(resource.capacity) : bisected_level(index);
+  const double proposal = fair_level(index, linear);
   const double level = damped(resource, proposal);
   if (level == resource.level) return;
-  resource.level = level;
   if (level != proposal) enqueue(index);
-  for (const int use : resource.uses) limit_changed(uses_[use].stream, index, limit_of(uses_[use]));
+  set_level(index, level);
 }
 
 bool RateSolver::gather_claims(int index) {
@@ -97,6 +116,10 @@ bool RateSolver::gather_claims(int index) {
   }
   for (const Claim& claim : claims_) streams_[claim.stream].claim = none;
   return linear;
+}
+
+double RateSolver::fair_level(int index, bool linear) {
+  return linear ? linear_level(resources_[index].capacity) : bisected_level(index);
 }
 
 /// Water-filling. Where everything fits, the level is the largest claim plus the slack: that keeps it finite and
@@ -152,7 +175,7 @@ double RateSolver::bisected_level(int index) {
 /// A step toward the proposal. The secant through the last two residuals gives the length that would have hit the
 /// fixed point had the feedback through the other resources been linear.
 double RateSolver::damped(Resource& resource, double proposal) {
-  if (std::exchange(resource.solution, solutions_) != solutions_) {
+  if (std::exchange(resource.relaxation, relaxations_) != relaxations_) {
     resource.steps = 0;
     resource.residual = 0;
     resource.damping = 1;

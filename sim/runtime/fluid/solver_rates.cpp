@@ -19,7 +19,7 @@ bool RateSolver::saturated(int index) const {
 }
 
 void RateSolver::solve(std::vector<int>& changed_streams, std::vector<int>& changed_resources) {
-  ++solutions_;
+  ++relaxations_;
   fell_back_ = false;
   const auto find_feasible_rates = [&] {
     do {
