@@ -20,9 +20,10 @@ struct Usage {
 /// Bottleneck max fairness. A stream is a set of operators whose rates are tied together. Each saturated resource has
 /// a level, the most that one claimant gets of it, and a stream runs as fast as its demand and all levels let it.
 ///
-/// The levels are relaxed to a fixed point in a fixed order, with extrapolation where that is slow. Only saturated ("tight") resources take part, and only
-/// when something beside them has changed, so a solution costs what it touches. Where streams meet at an operator,
-/// that junction is a resource too: its capacity is the rate that its own stream may have.
+/// The levels are relaxed to a fixed point in a fixed order, with extrapolation where that is slow. Only saturated
+/// ("tight") resources take part, and only when something beside them has changed, so a solution costs what it touches.
+/// Where streams meet at an operator, that junction is a resource too: its capacity is the rate that its own stream may
+/// have.
 class RateSolver {
  public:
   int add_resource(double capacity);

@@ -49,7 +49,8 @@ void RateSolver::extrapolate() {
 
     const std::vector<double> next = mixer.next(point, residual);
     double longest = longest_mix;
-    for (int i = 0; i < count_of(held_); ++i) longest = std::max(longest, std::abs(next[i] - point[i]) / (1 + point[i]));
+    for (int i = 0; i < count_of(held_); ++i)
+      longest = std::max(longest, std::abs(next[i] - point[i]) / (1 + point[i]));
     for (int i = 0; i < count_of(held_); ++i) {
       point[i] += (next[i] - point[i]) * longest_mix / longest;
       set_level(held_[i], origins[i] * (1 + point[i]));
