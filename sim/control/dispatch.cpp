@@ -80,8 +80,13 @@ void Dispatch::retire(AppId app, const std::vector<OperatorId>& operators) {
 void Dispatch::check_forecast(const AppSample& sample) {
   std::optional<Forecast>& forecast = forecasts_.reach(sample.app);
   if (!forecast || sample.from < forecast->time || !sample.steady()) return;
-  // While it catches up, it runs faster than the rates that the forecast was for.
-  if (sample.shortfall < -1e-3 - 4 * books_.settings().monitor.noise) return;
+  // While it catches up, it runs faster than the rates that the forecast was for. While a shared source catches up
+  // on what it was offered before this application came, the application does not run at all.
+  const double margin = 1e-3 + 4 * books_.settings().monitor.noise;
+  const auto catches_up = [&](const OperatorSample& op) {
+    return op.offered_rate > 0 && op.input_rate > op.offered_rate * (1 + margin);
+  };
+  if (sample.shortfall < -margin || std::ranges::any_of(sample.operators, catches_up)) return;
   const ByDimension actual = checked_costs(books_, assess_measured(books_, {books_, {sample.app}}, sample));
   for (int d = 0; d < dimension_count; ++d) {
     const auto dimension = static_cast<Dimension>(d);
