@@ -166,11 +166,7 @@ ByDimension Assessment::costs(const Platform& platform) const {
 Assessment assess(const Books& books, const Concern& concern, const std::vector<double>& backlogs) {
   Assessment assessment = resources_used(
       books, concern, [&](OperatorId id) { return books[id].rate; }, [&](OperatorId id) { return books[id].load(); });
-  std::vector<OperatorId> sinks;
-  for (const AppId app : concern.apps) {
-    sinks.insert(sinks.end(), books.flow()[app].sinks.begin(), books.flow()[app].sinks.end());
-  }
-  const auto latency = booked_latency(books, concern.operators, visits_to(books, concern.operators, sinks));
+  const auto latency = booked_latency(books, concern.operators, visits_to(books, concern.operators, concern.sinks));
   assessment.apart_from_nodes[Dimension::processing_latency] = latency.processing;
   assessment.apart_from_nodes[Dimension::network_latency] = latency.network;
   assessment.apart_from_nodes[Dimension::throughput] = unserved_share(books, concern, backlogs);

@@ -32,6 +32,7 @@ Concern::Concern(const Books& books, std::vector<AppId> applications) : apps(sor
   for (const AppId app : apps) {
     const MergedApplication& merged = books.flow()[app];
     operators.insert(operators.end(), merged.operators.begin(), merged.operators.end());
+    sinks.insert(sinks.end(), merged.sinks.begin(), merged.sinks.end());
     footprint.latency_sla = std::min(footprint.latency_sla, merged.declared.sla.latency);
   }
   if (apps.size() > 1) operators = sorted_unique(std::move(operators));

@@ -11,8 +11,15 @@ namespace mscsim {
 struct Concern {
   Concern(const Books& books, std::vector<AppId> applications);
 
+  /// An operator's entry in what `visits_to` gives for these operators; 0 if it is not among them.
+  [[nodiscard]] double visits_of(const std::vector<double>& visits, OperatorId id) const {
+    const int position = position_in(operators, id);
+    return position == none ? 0 : visits[position];
+  }
+
   std::vector<AppId> apps;
   std::vector<OperatorId> operators;  ///< By increasing id.
+  std::vector<OperatorId> sinks;      ///< One entry for each application that ends there.
   ByDimension scales;                 ///< What each dimension of their cost is divided by.
 };
 

@@ -122,8 +122,7 @@ void Controller::restart_stranded() {
     PlanRequest request{&concern};
     std::ranges::copy_if(concern.operators, std::back_inserter(request.scope), [&](OperatorId id) {
       const int pin = books_[id].site;
-      const Ledger& ledger = books_.ledger();
-      return is_stranded(id) && (pin == none || ledger.nodes_free(pin) + ledger.nodes_in_use(pin) > 0);
+      return is_stranded(id) && (pin == none || books_.ledger().nodes_up(pin) > 0);
     });
     if (force(concern, request, Cause::failure, "failure").empty() || request.scope.size() < 2) continue;
     for (const OperatorId id : request.scope) force(concern, {&concern, {id}}, Cause::failure, "failure");

@@ -78,4 +78,7 @@ bool part_free_from_pinned(const Books& books, Draft& draft);
 /// Joins again the parted units that were given the same choice.
 void rejoin_parted(Draft& draft);
 
+/// Sets the claim of each unit, which must have its choice. Writing to and reading from brokers is part of it.
+void claim_units(const Books& books, const PlanRequest& request, Draft& draft);
+
 }  // namespace mscsim

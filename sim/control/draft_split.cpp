@@ -9,8 +9,6 @@ namespace {
 /// More replicas can mean more load, and so more replicas again.
 constexpr int resplit_rounds = 6;
 
-bool site_is_up(const Ledger& ledger, int site) { return ledger.nodes_free(site) + ledger.nodes_in_use(site) > 0; }
-
 std::vector<double> loads_by_choice(const Books& books, OperatorId id, int parallelism) {
   const Booking& booking = books[id];
   std::vector<double> loads;
@@ -18,7 +16,7 @@ std::vector<double> loads_by_choice(const Books& books, OperatorId id, int paral
   for (const Choice& choice : books.ledger().choices()) {
     const bool allowed = (booking.site == none || booking.site == choice.site) &&
                          (booking.engine == none || booking.engine == choice.engine) &&
-                         site_is_up(books.ledger(), choice.site);
+                         books.ledger().nodes_up(choice.site) > 0;
     const OperatingPoint point{choice.site, choice.engine, booking.rate, parallelism};
     loads.push_back(allowed ? books.estimator().load(*books.flow()[id].spec, point) : infinity);
   }
@@ -41,7 +39,7 @@ std::string why_nowhere(const Books& books, OperatorId id) {
   const std::string site =
       booking.site == none ? "any site" : "site '" + books.platform().sites[booking.site].name + "'";
   const bool any_up = std::ranges::any_of(books.ledger().choices(), [&](const Choice& choice) {
-    return (booking.site == none || booking.site == choice.site) && site_is_up(books.ledger(), choice.site);
+    return (booking.site == none || booking.site == choice.site) && books.ledger().nodes_up(choice.site) > 0;
   });
   if (!any_up) return fmt::format("'{}' has no node that is up on {}", op.name, site);
   if (booking.engine == none) {
@@ -56,8 +54,7 @@ int nodes_open_to(const Books& books, const Draft::Op& op) {
   int nodes = 0;
   for (int c = 0, counted = none; c < count_of(op.load); ++c) {
     const int site = ledger.choices()[c].site;
-    if (op.load[c] < infinity && std::exchange(counted, site) != site)
-      nodes += ledger.nodes_free(site) + ledger.nodes_in_use(site);
+    if (op.load[c] < infinity && std::exchange(counted, site) != site) nodes += ledger.nodes_up(site);
   }
   return nodes;
 }

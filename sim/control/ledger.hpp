@@ -47,6 +47,7 @@ class Ledger {
   [[nodiscard]] const std::vector<double>& bandwidth() const { return bandwidth_; }
   [[nodiscard]] const std::vector<double>& traffic() const { return traffic_; }
 
+  [[nodiscard]] int nodes_up(int site) const { return nodes_in_use(site) + nodes_free(site); }
   /// These three count only nodes that are up.
   [[nodiscard]] int nodes_in_use(int site) const { return count_of(pool(site).in_use); }
   [[nodiscard]] int nodes_free(int site) const { return count_of(pool(site).free); }

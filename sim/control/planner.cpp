@@ -13,6 +13,9 @@ namespace {
 
 /// Times that placement is repeated with less room on a site whose nodes could not take what it was given.
 constexpr int repacking_rounds = 4;
+/// The share of what it was given that the site may then get: at first, anything less.
+constexpr double first_room_kept = 0.999;
+constexpr double later_room_kept = 0.8;
 /// Times that the split is repeated with smaller replicas, to leave room for a broker's work.
 constexpr int headroom_rounds = 4;
 /// The factor by which replicas grow, under overload, until there are slots for them.
@@ -49,6 +52,33 @@ bool nothing_to_gain_elsewhere(const Books& books, const Plan& plan) {
   return costs[Dimension::communication] == 0 && costs[Dimension::throughput] == 0 && weights[Dimension::money] == 0 &&
          weights[Dimension::energy] == 0 && weights[Dimension::communication] >= weights[Dimension::cpu] &&
          books.platform().engines.size() == 1 && books.settings().estimator == "analytic";
+}
+
+/// The operators stay, since pieces point into them.
+void take_units(Draft&& from, Draft& to) {
+  to.pieces = std::move(from.pieces);
+  to.units = std::move(from.units);
+}
+
+/// Changes a problem so that its next placement gives less to a site whose nodes could not take the draft's units.
+void spare_site(const Draft& draft, int site, double share_kept, PlacementProblem& problem) {
+  double given = 0;
+  PlacementUnit* largest = nullptr;
+  for (int index = 0; index < count_of(draft.units); ++index) {
+    const int choice = draft.units[index].choice;
+    if (problem.choices[choice].site != site) continue;
+    PlacementUnit& unit = problem.units[index];
+    given += unit.load[choice];
+    if (largest == nullptr || unit.memory > largest->memory) largest = &unit;
+  }
+  SiteRoom& room = problem.sites[site];
+  room.room = std::min(room.room, given) * share_kept;
+  room.paid_room = std::min(room.paid_room, room.room);
+  if (largest == nullptr || (given > 0 && !problem.may_overload)) return;
+  // It is memory that the site lacks, which its room does not count: keep the largest unit away.
+  for (int c = 0; c < count_of(problem.choices); ++c) {
+    if (problem.choices[c].site == site) largest->load[c] = infinity;
+  }
 }
 
 }  // namespace
@@ -177,8 +207,7 @@ Plan Planner::place_whole_or_parted(const PlanRequest& request, bool may_overloa
   const std::int64_t examined = plan.placement.examined + other.placement.examined;
   if (other.found() && (!plan.found() || !fits(plan.placement.cost, other.placement.cost))) {
     plan = std::move(other);
-    draft.pieces = std::move(parted.pieces);
-    draft.units = std::move(parted.units);
+    take_units(std::move(parted), draft);
   }
   plan.placement.examined = examined;
   return plan;
@@ -202,35 +231,19 @@ Plan Planner::place_and_pack(const PlanRequest& request, bool may_overload, Draf
       return no_plan(placement.obstacle.empty() ? "the search found no feasible plan" : placement.obstacle);
     }
     for (int unit = 0; unit < count_of(draft.units); ++unit) draft.units[unit].choice = placement.choice_of[unit];
-    const auto units = draft.units;
-    const auto pieces = draft.pieces;
-    rejoin_parted(draft);
-    claim_units(books_, request, draft);
-    const int site = pack_units(books_, request, may_overload, draft);
-    if (site == none) return {changes_of(draft), {}, std::move(placement), false};
-    draft.units = units;
-    draft.pieces = pieces;
-
+    // The problem is about the parted units, so they are joined in a copy.
+    std::optional<Draft> rejoined;
+    if (draft.units.back().parted_from != none) rejoin_parted(rejoined.emplace(draft));
+    Draft& packed = rejoined ? *rejoined : draft;
+    claim_units(books_, request, packed);
+    const int site = pack_units(books_, request, may_overload, packed);
+    if (site == none) {
+      if (rejoined) take_units(std::move(*rejoined), draft);
+      return {changes_of(draft), {}, std::move(placement), false};
+    }
     crowded = fmt::format("capacity: the nodes of site '{}' have too little room or memory left for its replicas",
                           books_.platform().sites[site].name);
-    double given = 0;
-    for (int unit = 0; unit < count_of(draft.units); ++unit) {
-      const int choice = draft.units[unit].choice;
-      if (problem.choices[choice].site == site) given += problem.units[unit].load[choice];
-    }
-    SiteRoom& room = problem.sites[site];
-    room.room = std::min(room.room, given) * (round == 0 ? 0.999 : 0.8);
-    room.paid_room = std::min(room.paid_room, room.room);
-    if (given > 0 && !may_overload) continue;
-    // It is memory that the site lacks, which its room does not count: keep the largest unit away.
-    PlacementUnit* largest = nullptr;
-    for (int unit = 0; unit < count_of(draft.units); ++unit) {
-      if (problem.choices[draft.units[unit].choice].site != site) continue;
-      if (largest == nullptr || problem.units[unit].memory > largest->memory) largest = &problem.units[unit];
-    }
-    for (int c = 0; c < count_of(problem.choices); ++c) {
-      if (largest != nullptr && problem.choices[c].site == site) largest->load[c] = infinity;
-    }
+    spare_site(draft, site, round == 0 ? first_room_kept : later_room_kept, problem);
   }
   return no_plan(crowded);
 }

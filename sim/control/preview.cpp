@@ -10,12 +10,16 @@ void describe_operators(const Books& books, AppId app, Preview& preview) {
   const MergedApplication& merged = books.flow()[app];
   for (int position = 0; position < count_of(merged.by_position); ++position) {
     const OperatorId id = merged.by_position[position];
-    std::vector<OperatorId> inputs;
-    for (const Input& input : books.flow()[id].inputs) inputs.push_back(input.from);
-    preview.operators.push_back({merged.declared.name, merged.declared.graph->operators[position].id, id,
-                                 std::move(inputs), books[id].rate, books[id].load(), books.output_bytes(id),
+    preview.operators.push_back({merged.declared.name,
+                                 merged.declared.graph->operators[position].id,
+                                 id,
+                                 {},
+                                 books[id].rate,
+                                 books[id].load(),
+                                 books.output_bytes(id),
                                  books[id].replicas});
     for (const Input& input : books.flow()[id].inputs) {
+      preview.operators.back().inputs.push_back(input.from);
       preview.operators.back().input_bytes.push_back(books.bytes_on(input));
     }
     for (const Claim& claim : books[id].claims) preview.operators.back().loads.push_back(claim.load);

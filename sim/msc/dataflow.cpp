@@ -118,7 +118,11 @@ Merge Dataflow::add(AppId app, const Application& application, bool share) {
     const bool shareable = share && spec.share;
     const auto twin = shareable ? find_twin(op, app, merge.warnings) : std::nullopt;
     const OperatorId id = twin ? *twin : insert(std::move(op), shareable);
-    twin ? merge.shared.push_back(position) : merge.added.push_back(id);
+    if (twin) {
+      merge.shared.push_back(position);
+    } else {
+      merge.added.push_back(id);
+    }
     operators_[id].users.push_back(app);
     merged.by_position[position] = id;
   }

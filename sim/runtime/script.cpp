@@ -18,11 +18,15 @@ void Script::log(std::string kind, std::string detail, std::string application) 
   world_.sink.log({world_.agenda.now(), std::move(kind), std::move(application), {}, "script", std::move(detail)});
 }
 
+void Script::warn_not_running(const std::string& name) {
+  log("warning",
+      fmt::format("an event at {:.9g} s is ignored, since '{}' is not running then", world_.agenda.now(), name), name);
+}
+
 std::optional<AppId> Script::admitted(const std::string& name) {
   const auto app = cluster_.roster().find(name);
   if (app && cluster_.controller().books().flow().has(*app)) return app;
-  log("warning",
-      fmt::format("an event at {:.9g} s is ignored, since '{}' is not running then", world_.agenda.now(), name), name);
+  warn_not_running(name);
   return std::nullopt;
 }
 
@@ -46,7 +50,7 @@ void Script::apply(const event::Stop& stop) {
   if (app && !cluster_.roster().has_stopped(*app)) {
     cluster_.stop(*app);
   } else {
-    admitted(stop.application);
+    warn_not_running(stop.application);
   }
 }
 

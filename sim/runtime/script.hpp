@@ -32,6 +32,7 @@ class Script {
   /// The application, if the controller has admitted it and it has not stopped.
   std::optional<AppId> admitted(const std::string& name);
   [[nodiscard]] OperatorId operator_of(AppId app, const std::string& id) const;
+  void warn_not_running(const std::string& name);
   void log(std::string kind, std::string detail, std::string application = {});
   [[nodiscard]] const std::string& site_name(int site) const { return world_.experiment.platform.sites[site].name; }
 
