@@ -24,11 +24,12 @@ void AdmissionQueue::submit(AppId app, const Application& application) {
 template <class Filter>
 void AdmissionQueue::retry_if(Filter&& worth_trying) {
   for (auto entry = waiting_.begin(); entry != waiting_.end();) {
-    if (!worth_trying(*entry)) {
+    const bool due = worth_trying(*entry);
+    if (due) entry->tried_at = dispatch_.now();
+    if (!due || !screen_.may_fit(entry->screened, entry->app, entry->application, dispatch_.now())) {
       ++entry;
       continue;
     }
-    entry->tried_at = dispatch_.now();
     const std::string obstacle = try_start(entry->app, entry->application);
     if (obstacle.empty() || !entry->hopeless) obstacles_[entry->app] = obstacle;
     entry = obstacle.empty() ? waiting_.erase(entry) : std::next(entry);
@@ -41,6 +42,7 @@ void AdmissionQueue::retry() {
 
 void AdmissionQueue::retry_lighter() {
   retry_if([&](const Waiting& entry) {
+    if (entry.screened.measured_at <= entry.tried_at && dispatch_.now() < entry.screened.next_step) return false;
     return std::ranges::any_of(entry.application.graph->operators, [&](const Operator& op) {
       return op.rate && op.rate->rate_at(dispatch_.now()) < op.rate->rate_at(entry.tried_at);
     });
@@ -88,6 +90,7 @@ std::string AdmissionQueue::try_start(AppId app, const Application& application)
   dispatch_.adopt(all ? Concern(books_, {app}) : concern, plan.changes, Cause::submission,
                   "submission of " + application.name);
   dispatch_.admit(app);
+  for (const OperatorId source : books_.sources_of(app)) screen_.note_change(source);
   return {};
 }
 

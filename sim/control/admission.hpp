@@ -5,6 +5,7 @@
 #include <string>
 
 #include "control/dispatch.hpp"
+#include "control/wait_screen.hpp"
 
 namespace mscsim {
 
@@ -12,7 +13,7 @@ namespace mscsim {
 class AdmissionQueue {
  public:
   AdmissionQueue(const Experiment& experiment, Books& books, Planner& planner, Dispatch& dispatch)
-      : experiment_(experiment), books_(books), planner_(planner), dispatch_(dispatch) {}
+      : experiment_(experiment), books_(books), planner_(planner), dispatch_(dispatch), screen_(books) {}
 
   void submit(AppId app, const Application& application);
   /// Tries those that wait again, after something has made room.
@@ -20,6 +21,8 @@ class AdmissionQueue {
   /// Tries those whose own rates have fallen since they were last tried.
   void retry_lighter();
   void cancel(AppId app);
+  /// An application that uses this source is about to stop, or the source's believed rate has changed.
+  void note_change(OperatorId source) { screen_.note_change(source); }
   /// What kept an application out when it was last tried; empty if it was admitted.
   [[nodiscard]] std::string obstacle(AppId app) const {
     return obstacles_.holds(app) ? obstacles_[app] : std::string();
@@ -31,6 +34,7 @@ class AdmissionQueue {
     Application application;
     bool hopeless = false;  ///< It would not fit the empty platform.
     double tried_at = 0;
+    WaitScreen::Entry screened;
   };
   template <class Filter>
   void retry_if(Filter&& worth_trying);
@@ -45,6 +49,7 @@ class AdmissionQueue {
   Books& books_;
   Planner& planner_;
   Dispatch& dispatch_;
+  WaitScreen screen_;
   std::list<Waiting> waiting_;
   Table<AppId, std::string> obstacles_;
   std::unique_ptr<Books> empty_platform_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "control/room_needs.hpp"
+
 namespace mscsim {
 
 std::string oversized_replica(const Books& books, const Draft& draft, bool may_overload) {
@@ -38,11 +40,13 @@ std::string lack_of_room(const Books& books, const PlanRequest& request, const D
   const Platform& platform = books.platform();
   const double capacity = platform.capacity * request.utilization;
   std::vector<double> needed(platform.sites.size());
+  std::vector<RoomNeeds::Need> replicas;
   double total = 0;
   for (const Draft::Piece& piece : draft.pieces) {
     const Draft::Op& op = draft.ops[piece.op];
     const double load = std::min(capacity, piece.share * *std::ranges::min_element(op.load));
     total += load;
+    replicas.push_back({load, books[op.id].site});
     if (books[op.id].site != none) needed[books[op.id].site] += load;
   }
   double all_room = 0;
@@ -54,9 +58,15 @@ std::string lack_of_room(const Books& books, const PlanRequest& request, const D
         "capacity: what is pinned to site '{}' needs {:.6g} work units a second, and it has room for {:.6g}",
         platform.sites[site].name, needed[site], room);
   }
-  if (fits(total, all_room)) return {};
-  return fmt::format("capacity: it needs {:.6g} work units a second, and the platform has room for {:.6g}", total,
-                     all_room);
+  if (!fits(total, all_room)) {
+    return fmt::format("capacity: it needs {:.6g} work units a second, and the platform has room for {:.6g}", total,
+                       all_room);
+  }
+  if (RoomNeeds(std::move(replicas), capacity, {}).may_fit(books.ledger())) return {};
+  return fmt::format(
+      "capacity: it needs {:.6g} work units a second, and the room that is left on the nodes is in gaps too small for "
+      "its replicas",
+      total);
 }
 
 double broker_overflow(const Draft& draft, double capacity) {

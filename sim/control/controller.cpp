@@ -37,6 +37,7 @@ Decision Controller::on_stop(double now, AppId app) {
     return dispatch_.take();
   }
   for (const OperatorId id : books_.flow()[app].operators) dispatch_.ease(books_[id].replicas);
+  for (const OperatorId source : books_.sources_of(app)) admission_.note_change(source);
   dispatch_.retire(app, books_.remove(app));
   restart_stranded();
   admission_.retry();
@@ -51,6 +52,7 @@ bool Controller::learn_rates(const AppSample& sample) {
     const double believed = books_[source].rate;
     if (std::abs(offered - believed) <= believed_precision * believed) continue;
     const std::vector<OperatorId> reached = books_.believe(source, offered);
+    admission_.note_change(source);
     if (offered > believed) continue;
     eased = true;
     for (const OperatorId id : reached) dispatch_.ease(books_[id].replicas);

@@ -103,6 +103,20 @@ double Ledger::spare(int site, double capacity) const {
   return std::max({0.0, of_emptiest, pool.spare + (capacity - usable_) * count_of(pool.in_use)});
 }
 
+double Ledger::room_in_gaps(int site, double load, double capacity, double enough) const {
+  const double most = capacity * (1 + load_tolerance);
+  const int end = site == none ? count_of(sites_) : site + 1;
+  double room = 0;
+  for (int index = std::max(site, 0); index < end && room < enough; ++index) {
+    room += nodes_free(index) * most;
+    for (const auto& [used, node] : pool(index).in_use) {
+      if (room >= enough || !fits(used + load, capacity)) break;
+      room += most - used;
+    }
+  }
+  return room;
+}
+
 std::optional<NodeId> Ledger::first_free(int site) const {
   if (pool(site).free.empty()) return std::nullopt;
   return *pool(site).free.begin();

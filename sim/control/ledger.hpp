@@ -54,6 +54,8 @@ class Ledger {
   [[nodiscard]] double load(int site) const { return pool(site).load; }
   /// What the nodes in use can still take if each is filled to `capacity`: exact at the controller's `utilization`.
   [[nodiscard]] double spare(int site, double capacity) const;
+  /// The room on those nodes of a site (`none` for all) that can take `load` more. It stops counting at `enough`.
+  [[nodiscard]] double room_in_gaps(int site, double load, double capacity, double enough) const;
 
   [[nodiscard]] std::optional<NodeId> first_free(int site) const;
   /// The fullest node in use that can take the claim.

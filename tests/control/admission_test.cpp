@@ -189,3 +189,32 @@ TEST_CASE("best effort shares the nodes by the rate that it can reach, not by th
     CHECK(run["job.sinks.square"] == near(17900, 0.06));
   }
 }
+
+TEST_CASE("room in gaps that are too small keeps an application out until a gap grows") {
+  // Three nodes of 100 hold 70 each: 90 is free, but not 40 in one place.
+  const auto run = on_two_sites(job("p", 70, "submit: 0") + job("q", 70, "stop: 60s") + job("r", 70, "submit: 0") +
+                                    job("late", 40, "submit: 10s") + job("small", 30, "submit: 20s, stop: 30s"),
+                                {"platform.sites.a.nodes=3"});
+  CHECK(run["late.waited_s"] == near(50));
+  CHECK(run["small.waited_s"] == 0);
+  CHECK_THAT(run.text("log.wait.0.detail"), has_text("gaps too small"));
+}
+
+TEST_CASE("one that waits starts as soon as it can share enough with a newcomer") {
+  // `both` needs 60 + 60 of a node that has 100. Once `half` runs, on the other node, it needs only its own 60.
+  const auto run = on_two_sites(R"(
+  - name: filler
+    operators: [{id: other, rate: 100, cost: 1, site: b}]
+    stop: 20s
+  - {name: blip, operators: [{id: tick, rate: 1}], stop: 10s}
+  - name: both
+    submit: 5s
+    operators: [{id: in, rate: 60}, {id: common, cost: 1}, {id: own, cost: 1}]
+    edges: [{from: in, to: common}, {from: common, to: own}]
+  - name: half
+    submit: 15s
+    operators: [{id: in, rate: 60}, {id: common, cost: 1}]
+    edges: [{from: in, to: common}])");
+  CHECK(run["half.waited_s"] == 0);
+  CHECK(run["both.waited_s"] == near(15));
+}
