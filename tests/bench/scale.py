@@ -1,4 +1,4 @@
-"""How the fluid fidelity's time and memory grow with the applications and the duration, and how fast files are read.
+"""How the fluid fidelity's time and memory grow with the applications and the duration.
 
 usage: scale.py [--applications N] [--write FOLDER] [SHAPE...]
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 
 BINARY = os.environ.get("MSCSIM_BINARY", Path(__file__).resolve().parents[2] / "build" / "mscsim")
 SITES = [f"site{n}" for n in range(10)]
-SHAPES = ["separate", "connected", "one-feed", "saturated", "longer", "reading"]
+SHAPES = ["separate", "connected", "one-feed", "saturated", "short", "tangled", "longer"]
 HOUR, DAY = 3600, 86400
 
 
@@ -21,7 +21,7 @@ def experiment(shape, applications, days=1):
 
     `connected` joins each to the next feed too, which makes one graph of them all. `one-feed` gives them all the same
     source, and does not adapt, since any pause would stop them all. `saturated` sends them over links too narrow for
-    the middle of the day.
+    the middle of the day. `short` has a tenth of the nodes, so that most applications must wait.
     """
     draw = random.Random(7)
     feeds = [{"id": f"feed{n}", "site": SITES[n % 10],
@@ -47,13 +47,23 @@ def experiment(shape, applications, days=1):
         job["stop"] = job["submit"] + draw.randrange(HOUR, 12 * HOUR) + (days - 1) * DAY
         jobs.append(job)
     bandwidth = 3000 * applications if shape == "saturated" else "10Gbps"
+    nodes = max(1, applications // (100 if shape == "short" else 10))
     return {"version": 1, "duration": days * DAY, "workload": {"applications": jobs},
             "platform": {"capacity": 200, "restart": 5,
-                         "sites": [{"name": name, "nodes": applications // 10} for name in SITES],
+                         "sites": [{"name": name, "nodes": nodes} for name in SITES],
                          "links": [{"between": [a, b], "bandwidth": bandwidth, "latency": "20ms"}
                                    for i, a in enumerate(SITES) for b in SITES[:i]]},
             "controller": {"utilization": 0.7, "adaptation": "none" if shape == "one-feed" else "workflow",
                            "monitor": {"period": 60, "horizon": 1800}}}
+
+
+def tangle(applications):
+    """Two hours of random graphs with many joins, forced onto half of the nodes that they need."""
+    graph = {"generate": {"size": 20, "similarity": 0, "weight": [0, "200kB"]}}
+    arrivals = {"name": "job", "interval": 2 * HOUR / applications, "lifetime": HOUR, "graphs": [graph]}
+    return {"version": 1, "duration": 2 * HOUR, "workload": {"arrivals": [arrivals]},
+            "platform": {"capacity": 200, "sites": [{"name": "site", "nodes": max(1, applications // 4)}]},
+            "controller": {"admission": "best-effort"}}
 
 
 def cost_of(*words):
@@ -76,18 +86,6 @@ def compare(label, small, large):
           f"time x{large[0] / small[0]:.1f}, memory x{large[1] / small[1]:.1f}", flush=True)
 
 
-def reading(folder, applications):
-    big = folder / "big.json"
-    big.write_text(json.dumps(experiment("separate", applications)))
-    print(f"checking an experiment of {big.stat().st_size / 1e6:.0f} MB: {cost_of('check', big)[0]:.2f} s")
-    (folder / "trace.csv").write_text("time,rate\n" + "".join(f"{t},{50 + t % 97}\n" for t in range(1_000_000)))
-    traced = experiment("separate", 10)
-    traced["workload"]["applications"][0]["operators"][0]["rate"] = {"trace": "trace.csv", "values": "rates"}
-    del traced["workload"]["applications"][1:]
-    big.write_text(json.dumps(traced))
-    print(f"checking a trace of a million rows: {cost_of('check', big)[0]:.2f} s")
-
-
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("shapes", nargs="*", default=SHAPES)
@@ -99,16 +97,16 @@ def main():
         folder = options.write or Path(scratch)
         folder.mkdir(exist_ok=True)
         for shape in options.shapes:
-            if shape == "reading":
-                reading(folder, many)
-            elif shape == "longer":
+            if shape == "longer":
                 costs = [run(folder, f"days{days}", experiment("separate", few // 2, days)) for days in (2, 20)]
                 compare(f"{few // 2} applications, 2 then 20 days", *costs)
-            else:
-                # In the coupled shapes an event touches many applications, so they are run at a fifth of the size.
-                counts = (few, many) if shape == "separate" else (few // 5, many // 5)
-                costs = [run(folder, f"{shape}{count}", experiment(shape, count)) for count in counts]
+            elif shape == "tangled":
+                counts = (many // 200, many // 50)
+                costs = [run(folder, f"{shape}{count}", tangle(count)) for count in counts]
                 compare(f"{shape}: {counts[0]} then {counts[1]} applications", *costs)
+            else:
+                costs = [run(folder, f"{shape}{count}", experiment(shape, count)) for count in (few, many)]
+                compare(f"{shape}: {few} then {many} applications", *costs)
 
 
 if __name__ == "__main__":
