@@ -179,17 +179,23 @@ void Books::revert(const std::vector<OperatorPlan>& changes) {
 std::vector<OperatorId> Books::believe(OperatorId source, double rate) {
   std::vector<OperatorId> reached;
   std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> pending;
+  bookings_[source].rate = rate;
   for (pending.push(source); !pending.empty();) {
     const OperatorId id = pending.top();
     pending.pop();
     if (!reached.empty() && reached.back() == id) continue;
     Booking& booking = bookings_[id];
-    booking.rate = id == source ? rate : 0;
-    for (const Input& input : flow_[id].inputs) booking.rate += output_rate(input.from);
+    if (flow_[id].inputs.size() > 1) {
+      booking.rate = 0;
+      for (const Input& input : flow_[id].inputs) booking.rate += output_rate(input.from);
+    }
     account_load(id);
     // An edge between sites is listed even at a rate of 0.
     if (!booking.traffic.empty()) account_traffic(id);
-    for (const OperatorId consumer : flow_[id].consumers) pending.push(consumer);
+    for (const OperatorId consumer : flow_[id].consumers) {
+      bookings_[consumer].rate = output_rate(id);  // Most have no other input.
+      pending.push(consumer);
+    }
     reached.push_back(id);
   }
   return reached;

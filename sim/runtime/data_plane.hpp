@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "model/result_sink.hpp"
@@ -86,6 +87,8 @@ class DataPlane {
   /// The running applications whose counters may not have grown at a constant pace since the previous call,
   /// or whose backlog is not 0. Listing more is harmless, but costs the monitor time.
   virtual std::vector<AppId> take_unsteady() = 0;
+  /// A hint that the counters of a running application and its operators will be asked for soon.
+  virtual void expect(AppId /*app*/, std::span<const OperatorId> /*operators*/) const {}
   [[nodiscard]] virtual OperatorCounters counters(OperatorId id) const = 0;
   [[nodiscard]] virtual AppCounters counters(AppId app) const = 0;
   /// A running application's results so far. Its SLA is violated while a sink's latency or the age of its oldest

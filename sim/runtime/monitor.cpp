@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "runtime/prefetch.hpp"
+
 namespace mscsim {
 
 Monitor::Monitor(const World& world, DataPlane& plane)
@@ -15,9 +17,10 @@ Monitor::Monitor(const World& world, DataPlane& plane)
 
 void Monitor::watch(AppId app) {
   Watch& watch = *(watches_.reach(app) = std::make_unique<Watch>());
-  for (const OperatorId id : world_.graph[app].operators) {
+  watch.operators = world_.graph[app].operators;
+  for (const OperatorId id : watch.operators) {
     const Operator& spec = *world_.graph[id].spec;
-    watch.operators.push_back({id, spec.selectivity * spec.record_size, spec.state});
+    watch.declared.push_back({spec.selectivity * spec.record_size, spec.state});
     standings_.reach(id).replicas = count_of(world_.graph[id].replicas);
   }
   read(app, watch.readings.emplace_back());
@@ -59,11 +62,21 @@ const AppSample* Monitor::latest(AppId app) const {
                                                                                           : nullptr;
 }
 
+void Monitor::expect(AppId app) const {
+  const Watch& watch = *watches_[app];
+  prefetch(watch.declared.data(), watch.declared.size());
+  prefetch(watch.latest.operators.data(), watch.latest.operators.size());
+  for (const Reading* end : {&watch.readings.front(), &watch.readings.back()}) {
+    prefetch(end->operators.data(), end->operators.size());
+  }
+  plane_.expect(app, watch.operators);
+}
+
 void Monitor::read(AppId app, Reading& reading) const {
   reading.time = world_.agenda.now();
   reading.app = plane_.counters(app);
   reading.operators.clear();
-  for (const Watched& op : watches_[app]->operators) reading.operators.push_back(plane_.counters(op.id));
+  for (const OperatorId id : watches_[app]->operators) reading.operators.push_back(plane_.counters(id));
 }
 
 /// The readings that were skipped follow from the last ones, since the counters grew at a constant pace. Latency
@@ -121,7 +134,8 @@ void Monitor::compare(AppId app, Watch& watch) {
   sample.oldest_waiting = measured(last.app.oldest_waiting);
   sample.shortfall = sample.offered_rate > 0 ? 1 - sample.admitted_rate / sample.offered_rate : 0;
   for (int index = 0; index < count_of(last.operators); ++index) {
-    const auto& [id, output_bytes, state] = watch.operators[index];
+    const OperatorId id = watch.operators[index];
+    const auto [output_bytes, state] = watch.declared[index];
     const Standing& standing = standings_[id];
     const OperatorCounters& before = first.operators[index];
     const OperatorCounters& after = last.operators[index];
@@ -146,10 +160,16 @@ void Monitor::compare(AppId app, Watch& watch) {
 std::vector<AppSample> Monitor::sample() {
   for (const AppId app : plane_.take_unsteady()) disturb(app);
   std::vector<AppSample> samples;
-  const std::vector<AppId> active = active_.take();
-  samples.reserve(active.size());
+  std::vector<AppId> active = active_.take();
+  std::erase_if(active, [&](AppId app) { return !watches_[app]; });
   for (const AppId app : active) {
-    if (!watches_[app]) continue;
+    prefetch(watches_[app]->operators.data());
+    prefetch(watches_[app]->readings.data(), std::min<std::size_t>(2, watches_[app]->readings.size()));
+  }
+  samples.reserve(active.size());
+  for (int position = 0; position < count_of(active); ++position) {
+    if (position + 1 < count_of(active)) expect(active[position + 1]);
+    const AppId app = active[position];
     Watch& watch = *watches_[app];
     // A sliver of a period, just after a start, says nothing.
     if (world_.agenda.now() - watch.readings.back().time < period_ / 100) {

@@ -35,12 +35,12 @@ class Monitor {
   };
   /// What a sample needs of an operator's declaration.
   struct Watched {
-    OperatorId id{};
     double output_bytes = 0;  ///< For each record that it takes.
     double state = 0;
   };
   struct Watch {
-    std::vector<Watched> operators;
+    std::vector<OperatorId> operators;
+    std::vector<Watched> declared;  ///< For each of those.
     std::vector<Reading> readings;  ///< Those of one window, oldest first.
     int periods_left = 0;
     AppSample latest;
@@ -53,6 +53,8 @@ class Monitor {
   };
   void disturb(AppId app);
   [[nodiscard]] std::vector<OperatorId> held_up_by(OperatorId id) const;
+  /// Starts to fetch what sampling an application takes.
+  void expect(AppId app) const;
   void read(AppId app, Reading& reading) const;
   void bridge_gap(Watch& watch, const AppCounters& now) const;
   /// Sets its latest sample from the two ends of its window.

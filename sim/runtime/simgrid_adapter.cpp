@@ -139,6 +139,11 @@ s4u::ActorPtr start_actor(const std::string& name, s4u::Host* host, const std::f
   return s4u::Actor::create(name, host, body);
 }
 
+s4u::ActorPtr start_light_actor(const std::string& name, s4u::Host* host, const std::function<void()>& body) {
+  constexpr unsigned stack_kib = 256;
+  return s4u::Actor::init(name, host)->set_stacksize(stack_kib)->start(body);
+}
+
 Action* start_action(const std::function<void()>& start) {
   // One call into the kernel, so that no other actor can start something in between.
   return simgrid::kernel::actor::simcall_answered([&]() -> Action* {

@@ -28,6 +28,9 @@ std::vector<XmlSite> load_platform(const std::string& path);
 
 simgrid::s4u::ActorPtr start_actor(const std::string& name, simgrid::s4u::Host* host,
                                    const std::function<void()>& body);
+/// For one that only waits. Its stack is small enough to come from the heap, and not from the system each time.
+simgrid::s4u::ActorPtr start_light_actor(const std::string& name, simgrid::s4u::Host* host,
+                                         const std::function<void()>& body);
 
 /// Runs `start`, which starts one communication or execution, and returns the action that carries it out: the only
 /// handle by which a running activity can be slowed. The caller must `unref` it.

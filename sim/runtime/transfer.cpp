@@ -32,7 +32,7 @@ Transfer::Transfer(Agenda& agenda, Infrastructure& infrastructure, NodeId from, 
   }
   s4u::Host* sender = infrastructure.host(from);
   s4u::Host* receiver = infrastructure.host(to);
-  progress_->actor = start_actor("transfer", sender, [&agenda, sender, receiver, progress = progress_, on_sent] {
+  progress_->actor = start_light_actor("transfer", sender, [&agenda, sender, receiver, progress = progress_, on_sent] {
     s4u::CommPtr comm;
     progress->action = start_action([&] {
       comm = s4u::Comm::sendto_async(sender, receiver,

@@ -31,8 +31,11 @@ class Wire {
   template <class Value>
   void pass(Value& value) {
     if constexpr (std::is_arithmetic_v<Value>) {
-      if (!reading_) bytes_.append(sizeof value, '\0');
-      reading_ ? std::memcpy(&value, &bytes_[at_], sizeof value) : std::memcpy(&bytes_[at_], &value, sizeof value);
+      if (reading_) {
+        std::memcpy(&value, &bytes_[at_], sizeof value);
+      } else {
+        bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+      }
       at_ += sizeof value;
     } else if constexpr (std::is_same_v<Value, Site>) {
       (*this)(value.name, value.nodes, value.lan_bandwidth, value.lan_latency);

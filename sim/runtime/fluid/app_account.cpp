@@ -3,6 +3,8 @@
 namespace mscsim {
 namespace {
 
+constexpr std::size_t most_unbinned = 16;
+
 Line mean_latency(const LatencyMix& mix, double now) {
   Line line = mix.mean_wait(now);
   line.value += mix.mean_delay().mean();
@@ -13,7 +15,8 @@ Line mean_latency(const LatencyMix& mix, double now) {
 
 AppAccount::AppAccount(const World& world, const MergedApplication& app, double work_before)
     : world_(world),
-      declared_(app.declared),
+      name_(app.declared.name),
+      sla_(app.declared.sla),
       work_before_(work_before),
       since_(world.agenda.now()),
       sink_records_(app.sinks.size()) {}
@@ -31,7 +34,7 @@ AppAccount::Tally AppAccount::tally_until(double now) const {
   counters.oldest_waiting = 0;
   for (const Line& age : flow_.oldest) counters.oldest_waiting = std::max(counters.oldest_waiting, age.at(now));
   tally.backlog_peak = std::max(tally.backlog_peak, counters.backlog);
-  for (const auto& [rate, latency] : flow_.sinks) {
+  for (const auto& [sink, rate, latency] : flow_.sinks) {
     const Line wait = latency.mean_wait(since_);
     const Delay delay = latency.mean_delay();
     const double waited = std::max(0.0, wait.at((since_ + now) / 2));
@@ -43,23 +46,22 @@ AppAccount::Tally AppAccount::tally_until(double now) const {
     tally.measured_records += measured;
     tally.measured_latency += measured * (std::max(0.0, wait.at((measured_from + now) / 2)) + delay.mean());
   }
-  if (declared_.sla.stated()) tally.sla_violation += sla_violation(measured_from, now);
+  if (sla_.stated()) tally.sla_violation += sla_violation(measured_from, now);
   return tally;
 }
 
 double AppAccount::sla_violation(double from, double to) const {
-  const Sla& sla = declared_.sla;
-  if (!fits(std::min(sla.throughput, flow_.offered_rate), flow_.admitted_rate)) return to - from;
-  if (sla.latency == infinity) return 0;
+  if (!fits(std::min(sla_.throughput, flow_.offered_rate), flow_.admitted_rate)) return to - from;
+  if (sla_.latency == infinity) return 0;
   // Each latency is a straight line, so the time within the SLA is one interval.
   double first = from;
   double last = to;
   const auto keep_below_limit = [&](const Line& latency) {
     if (std::abs(latency.slope) < 1e-12) {
-      if (!fits(latency.value, sla.latency)) last = from;
+      if (!fits(latency.value, sla_.latency)) last = from;
       return;
     }
-    const double crossing = latency.time + (sla.latency - latency.value) / latency.slope;
+    const double crossing = latency.time + (sla_.latency - latency.value) / latency.slope;
     if (latency.slope > 0) {
       last = std::min(last, crossing);
     } else {
@@ -67,23 +69,31 @@ double AppAccount::sla_violation(double from, double to) const {
     }
   };
   for (const Line& age : flow_.oldest) keep_below_limit(age);
-  for (const auto& [rate, latency] : flow_.sinks) {
+  for (const auto& [sink, rate, latency] : flow_.sinks) {
     if (rate > 0) keep_below_limit(mean_latency(latency, since_));
   }
   return to - from - std::max(0.0, last - first);
 }
 
-void AppAccount::bin_latencies(LatencyHistogram& histogram, double now) const {
+void AppAccount::add_batches(std::vector<Batch>& batches, double now) const {
   const double from = std::max(world_.experiment.warmup, since_);
-  for (const auto& [rate, latency] : flow_.sinks) {
-    if (now > from && rate > 0) latency.add_to(histogram, from, now, rate * (now - from));
+  for (const auto& [sink, rate, latency] : flow_.sinks) {
+    if (now > from && rate > 0) batches.push_back({from, now, rate * (now - from), latency});
   }
+}
+
+void AppAccount::bin(const std::vector<Batch>& batches, LatencyHistogram& histogram) {
+  for (const auto& [from, to, records, latency] : batches) latency.add_to(histogram, from, to, records);
 }
 
 void AppAccount::close_interval() {
   const double now = world_.agenda.now();
   tally_ = tally_until(now);
-  bin_latencies(histogram_, now);
+  add_batches(unbinned_, now);
+  if (unbinned_.size() >= most_unbinned) {
+    bin(unbinned_, histogram_);
+    unbinned_.clear();
+  }
   for (int sink = 0; sink < count_of(flow_.sinks); ++sink)
     sink_records_[sink] += flow_.sinks[sink].rate * (now - since_);
   since_ = now;
@@ -96,11 +106,11 @@ void AppAccount::set_flow(AppFlow flow) {
 }
 
 void AppAccount::write_series() {
-  const SeriesOut out{world_.sink, Series::application, declared_.name, since_};
+  const SeriesOut out{world_.sink, Series::application, name_, since_};
   double sink_rate = 0;
   for (const AppFlow::Sink& sink : flow_.sinks) sink_rate += sink.rate;
   Line latency{since_, 0, 0};
-  for (const auto& [rate, mix] : flow_.sinks) {
+  for (const auto& [sink, rate, mix] : flow_.sinks) {
     if (rate == 0) continue;
     const Line line = mean_latency(mix, since_);
     latency.value += line.value * rate / sink_rate;
@@ -122,7 +132,7 @@ void AppAccount::write_series() {
 
 void AppAccount::close_series(bool stopped) {
   if (!world_.sink.wants_details()) return;
-  const SeriesOut out{world_.sink, Series::application, declared_.name, world_.agenda.now()};
+  const SeriesOut out{world_.sink, Series::application, name_, world_.agenda.now()};
   backlog_.close(out, "backlog_records");
   buffered_.close(out, "buffered_records");
   latency_.close(out, "latency_s");
@@ -145,7 +155,10 @@ AppTraffic AppAccount::traffic(double work) const {
     traffic.sinks[sink] += flow_.sinks[sink].rate * (now - since_);
   if (tally.measured_records > 0) {
     LatencyHistogram histogram = histogram_;
-    bin_latencies(histogram, now);
+    std::vector<Batch> latest;
+    add_batches(latest, now);
+    bin(unbinned_, histogram);
+    bin(latest, histogram);
     traffic.latency_mean_s = tally.measured_latency / tally.measured_records;
     traffic.latency_p50_s = histogram.quantile(0.5);
     traffic.latency_p99_s = histogram.quantile(0.99);

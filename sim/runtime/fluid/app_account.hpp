@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "runtime/data_plane.hpp"
@@ -10,6 +11,7 @@ namespace mscsim {
 /// How an application's records flow from one change to the next.
 struct AppFlow {
   struct Sink {
+    OperatorId op{};
     double rate = 0;
     LatencyMix latency;
   };
@@ -33,12 +35,13 @@ class AppAccount {
   template <class LatencyOfSink>
   void set_latencies(LatencyOfSink&& latency_of) {
     close_interval();
-    for (int sink = 0; sink < count_of(flow_.sinks); ++sink) flow_.sinks[sink].latency = latency_of(sink);
+    for (AppFlow::Sink& sink : flow_.sinks) sink.latency = latency_of(sink.op);
     if (world_.sink.wants_details()) write_series();
   }
   /// Ends its series; with `stopped`, by setting its rates to 0.
   void close_series(bool stopped);
 
+  [[nodiscard]] const Sla& sla() const { return sla_; }
   [[nodiscard]] bool has_waiting_records() const { return !flow_.oldest.empty(); }
   [[nodiscard]] AppCounters counters() const;
   /// `work` is all that its operators have ever done.
@@ -53,19 +56,29 @@ class AppAccount {
     double measured_records = 0;  ///< After the warm-up.
     double measured_latency = 0;
   };
+  /// Records that passed a sink at an even pace.
+  struct Batch {
+    double from = 0;
+    double to = 0;
+    double records = 0;
+    LatencyMix latency;
+  };
   [[nodiscard]] Tally tally_until(double now) const;
   [[nodiscard]] double sla_violation(double from, double to) const;
-  void bin_latencies(LatencyHistogram& histogram, double now) const;
+  void add_batches(std::vector<Batch>& batches, double now) const;
+  static void bin(const std::vector<Batch>& batches, LatencyHistogram& histogram);
   void close_interval();
   void write_series();
 
   const World& world_;
-  const Application& declared_;
+  std::string name_;
+  Sla sla_;
   double work_before_;
   double since_;
   AppFlow flow_;
   Tally tally_;
   boost::container::small_vector<double, 1> sink_records_;
+  std::vector<Batch> unbinned_;  ///< The histogram is large, so it is fetched only for several at a time.
   LatencyHistogram histogram_;
   Gauge offered_, admitted_, sunk_;
   Ramp backlog_, buffered_, latency_;

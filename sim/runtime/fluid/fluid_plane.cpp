@@ -1,5 +1,6 @@
 #include "model/id_set.hpp"
 #include "runtime/fluid/propagation.hpp"
+#include "runtime/prefetch.hpp"
 
 namespace mscsim {
 namespace {
@@ -88,6 +89,8 @@ class FluidPlane : public DataPlane {
     std::ranges::copy(std::exchange(started_, {}), std::back_inserter(changed));
     std::vector<AppId> jostled;
     latencies_.refresh(changed, jostled);
+    for (const AppId app : changed) prefetch_account(app);
+    for (const AppId app : jostled) prefetch_account(app);
     resources_.report(changed_resources_);
     update_accounts(sorted_unique(std::move(changed)), sorted_unique(std::move(jostled)));
   }
@@ -122,6 +125,16 @@ class FluidPlane : public DataPlane {
     return counters;
   }
 
+  void expect(AppId app, std::span<const OperatorId> operators) const override {
+    prefetch_account(app);
+    for (const OperatorId id : operators) {
+      const FluidOperator& op = operators_[id];
+      prefetch(&op.source);
+      prefetch(&op.pace);
+      prefetch(&op.done);
+    }
+  }
+
   [[nodiscard]] AppCounters counters(AppId app) const override { return accounts_[app]->counters(); }
   [[nodiscard]] AppTraffic traffic(AppId app) const override { return accounts_[app]->traffic(work_of(app)); }
 
@@ -149,12 +162,14 @@ class FluidPlane : public DataPlane {
     }
     for (const AppId app : jostled) {
       if (std::ranges::binary_search(changed, app)) continue;
-      const MergedApplication& merged = world_.graph[app];
-      accounts_[app]->set_latencies(
-          [&](int sink) -> const LatencyMix& { return operators_[merged.sinks[sink]].latency; });
+      accounts_[app]->set_latencies([&](OperatorId sink) -> const LatencyMix& { return operators_[sink].latency; });
       // What neighbours do to its latency is no reason to sample an application, unless it has an SLA on that.
-      if (merged.declared.sla.latency < infinity) unsteady_.insert(app);
+      if (accounts_[app]->sla().latency < infinity) unsteady_.insert(app);
     }
+  }
+
+  void prefetch_account(AppId app) const {
+    if (accounts_[app]) prefetch(accounts_[app].get());
   }
 
   /// What a producer spends on writing to brokers depends on where its consumers run.

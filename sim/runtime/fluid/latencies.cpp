@@ -2,6 +2,8 @@
 
 #include <boost/container/flat_map.hpp>
 
+#include "runtime/prefetch.hpp"
+
 namespace mscsim {
 namespace {
 
@@ -25,16 +27,10 @@ double mean_service(const FluidOperator& op) {
   return seconds;
 }
 
-void prefetch(const FluidOperator& op) {
-  constexpr int cache_line = 64;
-  const auto* end = reinterpret_cast<const char*>(&op + 1);
-  for (const auto* part = reinterpret_cast<const char*>(&op.inputs); part < end; part += cache_line)
-    __builtin_prefetch(part);
-}
-
 }  // namespace
 
 void Latencies::mark(OperatorId id) {
+  prefetch(&operators_[id]);
   if (!std::exchange(operators_[id].latency_stale, true)) stale_.push(id);
 }
 
@@ -42,9 +38,8 @@ void Latencies::mark_users(int resource) {
   if (crowds_.size(resource) == 0) return;
   const double now = crowds_.congestion(resource, resources_.utilization(resource));
   const double congestion = std::max(now, crowds_.exchange_congestion(resource, now));
-  // In a large run a neighbour is far from the cache, and its turn comes soon.
   for (const Occupant& occupant : crowds_.occupants(resource)) {
-    if (congestion > occupant.tolerance) prefetch(operators_[occupant.owner]);
+    if (congestion > occupant.tolerance) prefetch(&operators_[occupant.owner]);
   }
   for (const Occupant& occupant : crowds_.occupants(resource)) {
     if (congestion <= occupant.tolerance) continue;

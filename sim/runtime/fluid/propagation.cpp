@@ -1,5 +1,7 @@
 #include "runtime/fluid/propagation.hpp"
 
+#include "runtime/prefetch.hpp"
+
 namespace mscsim {
 namespace {
 
@@ -31,6 +33,7 @@ void keep_older(Line& oldest, const Line& age) {
 }  // namespace
 
 void Propagation::mark(OperatorId id) {
+  prefetch(&operators_[id]);
   if (!std::exchange(operators_[id].stale, true)) stale_.push(id);
 }
 
@@ -200,7 +203,7 @@ AppFlow Propagation::flow_of(AppId app) {
     own[position] = foreign > 1 - 1e-9 ? 0 : 1 - foreign;
   }
   for (const OperatorId sink : merged.sinks) {
-    flow.sinks.push_back({own_at(sink) * operators_[sink].pace.records, operators_[sink].latency});
+    flow.sinks.push_back({sink, own_at(sink) * operators_[sink].pace.records, operators_[sink].latency});
   }
   return flow;
 }
