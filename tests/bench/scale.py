@@ -6,6 +6,7 @@ import argparse
 import json
 import os
 import random
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,6 +15,11 @@ BINARY = os.environ.get("MSCSIM_BINARY", Path(__file__).resolve().parents[2] / "
 SITES = [f"site{n}" for n in range(10)]
 SHAPES = ["separate", "connected", "one-feed", "saturated", "short", "tangled", "longer"]
 HOUR, DAY = 3600, 86400
+
+
+def mesh(sites, bandwidth):
+    return [{"between": [a, b], "bandwidth": bandwidth, "latency": "20ms"}
+            for i, a in enumerate(sites) for b in sites[:i]]
 
 
 def experiment(shape, applications, days=1):
@@ -51,18 +57,19 @@ def experiment(shape, applications, days=1):
     return {"version": 1, "duration": days * DAY, "workload": {"applications": jobs},
             "platform": {"capacity": 200, "restart": 5,
                          "sites": [{"name": name, "nodes": nodes} for name in SITES],
-                         "links": [{"between": [a, b], "bandwidth": bandwidth, "latency": "20ms"}
-                                   for i, a in enumerate(SITES) for b in SITES[:i]]},
+                         "links": mesh(SITES, bandwidth)},
             "controller": {"utilization": 0.7, "adaptation": "none" if shape == "one-feed" else "workflow",
                            "monitor": {"period": 60, "horizon": 1800}}}
 
 
 def tangle(applications):
-    """Two hours of random graphs with many joins, forced onto half of the nodes that they need."""
-    graph = {"generate": {"size": 20, "similarity": 0, "weight": [0, "200kB"]}}
+    """Two hours of random graphs with many joins, across three sites, on half of the nodes that they need."""
+    sites = SITES[:3]
+    graph = {"generate": {"size": 20, "similarity": 0, "weight": [0, "200kB"], "sites": sites}}
     arrivals = {"name": "job", "interval": 2 * HOUR / applications, "lifetime": HOUR, "graphs": [graph]}
     return {"version": 1, "duration": 2 * HOUR, "workload": {"arrivals": [arrivals]},
-            "platform": {"capacity": 200, "sites": [{"name": "site", "nodes": max(1, applications // 4)}]},
+            "platform": {"capacity": 200, "links": mesh(sites, "1Gbps"),
+                         "sites": [{"name": name, "nodes": max(1, applications // 12)} for name in sites]},
             "controller": {"admission": "best-effort"}}
 
 
@@ -75,15 +82,17 @@ def cost_of(*words):
     return user + system, kib / 1024
 
 
-def run(folder, name, content):
-    path = folder / f"{name}.json"
-    path.write_text(json.dumps(content))
-    return cost_of("run", path, "--out", folder / name)
-
-
-def compare(label, small, large):
-    print(f"{label:<52} {small[0]:6.2f} s {small[1]:5.0f} MiB  ->  {large[0]:6.2f} s {large[1]:5.0f} MiB   "
-          f"time x{large[0] / small[0]:.1f}, memory x{large[1] / small[1]:.1f}", flush=True)
+def compare(label, folder, name, small, large):
+    """A short run's time is noisy, so it is the mean of three runs before the long one and three after."""
+    paths = folder / f"{name}-small.json", folder / f"{name}-large.json"
+    for path, content in zip(paths, (small, large)):
+        path.write_text(json.dumps(content))
+    order = [paths[0]] * 3 + [paths[1]] + [paths[0]] * 3
+    costs = [cost_of("run", path, "--out", path.with_suffix("")) for path in order]
+    seconds, mib = costs.pop(3)
+    small_seconds, small_mib = map(statistics.fmean, zip(*costs))
+    print(f"{label:<44} {small_seconds:6.2f} s {small_mib:5.0f} MiB  ->  {seconds:6.2f} s {mib:5.0f} MiB   "
+          f"time x{seconds / small_seconds:.1f}, memory x{mib / small_mib:.1f}", flush=True)
 
 
 def main():
@@ -98,15 +107,12 @@ def main():
         folder.mkdir(exist_ok=True)
         for shape in options.shapes:
             if shape == "longer":
-                costs = [run(folder, f"days{days}", experiment("separate", few // 2, days)) for days in (2, 20)]
-                compare(f"{few // 2} applications, 2 then 20 days", *costs)
-            elif shape == "tangled":
-                counts = (many // 200, many // 50)
-                costs = [run(folder, f"{shape}{count}", tangle(count)) for count in counts]
-                compare(f"{shape}: {counts[0]} then {counts[1]} applications", *costs)
-            else:
-                costs = [run(folder, f"{shape}{count}", experiment(shape, count)) for count in (few, many)]
-                compare(f"{shape}: {few} then {many} applications", *costs)
+                pair = (experiment("separate", few // 2, days) for days in (2, 20))
+                compare(f"longer: {few // 2} applications, 2 then 20 days", folder, shape, *pair)
+                continue
+            counts = (many // 200, many // 50) if shape == "tangled" else (few, many)
+            pair = (tangle(count) if shape == "tangled" else experiment(shape, count) for count in counts)
+            compare(f"{shape}: {counts[0]} then {counts[1]} applications", folder, shape, *pair)
 
 
 if __name__ == "__main__":
