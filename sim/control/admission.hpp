@@ -23,6 +23,8 @@ class AdmissionQueue {
   void cancel(AppId app);
   /// An application that uses this source is about to stop, or the source's believed rate has changed.
   void note_change(OperatorId source) { screen_.note_change(source); }
+  /// Nodes have failed or recovered, or the script has moved or rescaled an operator.
+  void note_wide_change() { screen_.note_wide_change(); }
   /// What kept an application out when it was last tried; empty if it was admitted.
   [[nodiscard]] std::string obstacle(AppId app) const {
     return obstacles_.holds(app) ? obstacles_[app] : std::string();

@@ -106,6 +106,7 @@ Decision Controller::on_nodes(double now, const std::vector<NodeId>& nodes, bool
     books_.ledger().set_up(node, up);
     if (!up) stranded_.insert(books_.ledger()[node].tenants.begin(), books_.ledger()[node].tenants.end());
   }
+  admission_.note_wide_change();
   restart_stranded();
   if (up) admission_.retry();
   return dispatch_.take();
@@ -158,6 +159,7 @@ Decision Controller::on_move(double now, AppId app, OperatorId id, int site, int
   const std::string obstacle = force(concern, request, Cause::script, "script");
   if (obstacle.empty()) {
     books_.pin(id, site == none ? before.site : site, new_engine);
+    admission_.note_wide_change();
     admission_.retry();
   } else {
     books_.pin(id, before.site, before.engine);
@@ -176,6 +178,7 @@ Decision Controller::on_rescale(double now, AppId app, OperatorId id, int parall
   const std::string obstacle = force(concern, request, Cause::script, "script");
   if (obstacle.empty()) {
     books_.fix_parallelism(id, parallelism);
+    admission_.note_wide_change();
     admission_.retry();
   } else {
     dispatch_.warn(books_.flow()[app].declared.name,

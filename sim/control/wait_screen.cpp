@@ -25,7 +25,7 @@ void WaitScreen::note_change(OperatorId source) {
 }
 
 WaitScreen::Entry WaitScreen::measure(AppId app, const Application& application, double now) {
-  Entry entry{.measured_at = now, .next_step = infinity};
+  Entry entry{.measured_at = now, .next_step = infinity, .changes = {{&wide_changes_, wide_changes_}}};
   for (const Operator& op : application.graph->operators) {
     if (!op.rate) continue;
     entry.next_step = std::min(entry.next_step, op.rate->next_change(now));

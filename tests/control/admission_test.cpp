@@ -218,3 +218,16 @@ TEST_CASE("one that waits starts as soon as it can share enough with a newcomer"
   CHECK(run["half.waited_s"] == 0);
   CHECK(run["both.waited_s"] == near(15));
 }
+
+TEST_CASE("one that waits starts when a site recovers on whose engine it needs less") {
+  // `late` needs 120 on a, which is full, and 60 on b, which has 70 left but is down from 5 s to 50 s.
+  const auto run = on_two_sites(R"(
+  - {name: full, operators: [{id: one, rate: 50, cost: 1, site: a}]}
+  - {name: part, operators: [{id: two, rate: 30, cost: 1, site: b}]}
+  - {name: blip, stop: 20s, operators: [{id: tick, rate: 1, site: a}]}
+  - {name: late, submit: 10s, operators: [{id: in, rate: 60, cost: 1}]}
+events: [{at: 5s, fail: {site: b}}, {at: 50s, recover: {site: b}}])",
+                                {"platform.engines=[{name: slow, efficiency: 0.5}, {name: fast}]",
+                                 "platform.sites.a.engines=[{name: slow}]", "platform.sites.b.engines=[{name: fast}]"});
+  CHECK(run["late.waited_s"] == near(40));
+}
