@@ -76,6 +76,8 @@ class Books {
 
   [[nodiscard]] const Platform& platform() const { return experiment_.platform; }
   [[nodiscard]] const ControllerSettings& settings() const { return experiment_.controller; }
+  /// Whether loads are simply as declared: the same on every site, and never learnt.
+  [[nodiscard]] bool has_declared_loads() const { return settings().estimator == "analytic"; }
   [[nodiscard]] std::uint64_t seed() const { return experiment_.seed; }
   [[nodiscard]] const NodeLayout& layout() const { return layout_; }
   [[nodiscard]] const Dataflow& flow() const { return flow_; }

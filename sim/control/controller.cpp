@@ -83,7 +83,7 @@ Decision Controller::on_samples(double now, const std::vector<AppSample>& sample
     std::erase_if(current, stopped);
     return on_samples(now, current);
   }
-  const bool estimator_learns = books_.settings().estimator != "analytic";
+  const bool estimator_learns = !books_.has_declared_loads();
   bool eased = false;
   for (const AppSample& sample : samples) {
     dispatch_.check_forecast(sample);

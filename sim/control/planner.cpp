@@ -51,7 +51,7 @@ bool nothing_to_gain_elsewhere(const Books& books, const Plan& plan) {
   const ByDimension& costs = plan.placement.costs;
   return costs[Dimension::communication] == 0 && costs[Dimension::throughput] == 0 && weights[Dimension::money] == 0 &&
          weights[Dimension::energy] == 0 && weights[Dimension::communication] >= weights[Dimension::cpu] &&
-         books.platform().engines.size() == 1 && books.settings().estimator == "analytic";
+         books.platform().engines.size() == 1 && books.has_declared_loads();
 }
 
 /// The operators stay, since pieces point into them.

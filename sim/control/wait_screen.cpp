@@ -7,7 +7,7 @@ namespace mscsim {
 WaitScreen::WaitScreen(Books& books)
     : books_(books),
       applies_(books.settings().admission == Admission::strict && books.settings().recluster == Recluster::affected &&
-               books.settings().estimator == "analytic") {}
+               books.has_declared_loads()) {}
 
 bool WaitScreen::may_fit(Entry& entry, AppId app, const Application& application, double now) {
   if (!applies_) return true;
