@@ -1,10 +1,10 @@
 #include <deque>
 
-#include "runtime/records/alarm_queue.hpp"
 #include "runtime/records/arrivals.hpp"
 #include "runtime/records/batch.hpp"
 #include "runtime/records/forecast.hpp"
 #include "runtime/records/partitioner.hpp"
+#include "runtime/records/scheduler.hpp"
 #include "support/catch.hpp"
 
 namespace mscsim::records {
@@ -98,24 +98,45 @@ TEST_CASE("a partitioner that dithers gives every replica its share of each of t
   }
 }
 
-TEST_CASE("alarms come in the order of their times, and then of their setting") {
-  constexpr int alarms = 100;
-  AlarmQueue queue;
-  for (int alarm = 0; alarm < alarms; ++alarm) REQUIRE(queue.add() == alarm);
+/// Notes its number whenever its alarm rings.
+struct Sleeper final : Process {
+  Sleeper(Scheduler& scheduler, int own_number, std::vector<int>& log)
+      : alarm(scheduler, *this), number(own_number), woken(log) {}
+  void step() override { woken.push_back(number); }
+
+  Alarm alarm;
+  int number;
+  std::vector<int>& woken;
+};
+
+TEST_CASE("alarms ring in the order of their times, and then of their setting") {
+  const int alarms = GENERATE(5, 600);
+  Scheduler scheduler;
+  std::vector<int> woken;
+  std::vector<std::optional<Sleeper>> sleepers(alarms);
   using Setting = std::pair<double, int>;
   std::vector<Setting> sorted;
   Random random(1);
-  for (int round = 0; round < 20000; ++round) {
-    const int alarm = random.below(alarms);
-    const double time = random.below(10) == 0 ? infinity : random.below(30) / 7.0;
-    queue.set(alarm, time);
-    if (std::ranges::count(sorted, Setting(time, alarm)) > 0) continue;
-    std::erase_if(sorted, [alarm](const Setting& setting) { return setting.second == alarm; });
-    if (time < infinity) sorted.emplace(std::ranges::upper_bound(sorted, time, {}, &Setting::first), time, alarm);
-    if (sorted.empty() || random.below(3) > 0) continue;
-    REQUIRE(queue.first_time() == sorted.front().first);
-    REQUIRE(queue.pop() == sorted.front().second);
-    sorted.erase(sorted.begin());
+  double scale = 1;
+  for (int round = 0; round < 100000; ++round) {
+    // Spells of waits that differ by many powers of ten, with ties, make days that are far too long or too short.
+    if (random.below(5000) == 0) scale = std::pow(10, random.below(12) - 6);
+    const int number = random.below(alarms);
+    const double time = random.below(20) == 0 ? infinity : scheduler.now() + scale * random.below(200);
+    if (std::ranges::count(sorted, Setting(time, number)) > 0) continue;
+    if (!sleepers[number] || random.below(20) == 0) sleepers[number].emplace(scheduler, number, woken);
+    sleepers[number]->alarm.set(time);
+    std::erase_if(sorted, [number](const Setting& setting) { return setting.second == number; });
+    if (time < infinity) sorted.emplace(std::ranges::upper_bound(sorted, time, {}, &Setting::first), time, number);
+    if (sorted.empty() || random.below(4) > 0) continue;
+
+    const double first = sorted.front().first;
+    REQUIRE(scheduler.next_alarm() == first);
+    woken.clear();
+    scheduler.run_at(first);
+    const auto later = std::ranges::upper_bound(sorted, first, {}, &Setting::first);
+    REQUIRE(std::ranges::equal(woken, std::span(sorted.begin(), later), {}, {}, &Setting::second));
+    sorted.erase(sorted.begin(), later);
   }
 }
 

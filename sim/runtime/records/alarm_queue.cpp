@@ -1,54 +1,104 @@
 #include "runtime/records/alarm_queue.hpp"
 
+#include <algorithm>
+
+#include "runtime/prefetch.hpp"
+
 namespace mscsim::records {
+namespace {
 
-void AlarmQueue::set(int alarm, double time) {
-  if (time_of(alarm) == time) return;
-  if (positions_[alarm] != none) remove(positions_[alarm]);
-  if (time == infinity) return;
-  heap_.emplace_back();
-  rise(size() - 1, {time, serial_++, alarm});
+constexpr double entries_a_day = 8;
+constexpr int fewest_for_a_calendar = 32;
+/// So many entries are kept sorted, unless that would take more than so many days beyond the first entry's.
+constexpr std::size_t entries_ahead = 8;
+constexpr int days_ahead = 4;
+/// The length of a day is measured again after this many steps for each entry, which makes laying them out cheap.
+constexpr std::int64_t steps_a_layout = 32;
+
+}  // namespace
+
+std::int64_t AlarmQueue::day_of(double time) const {
+  constexpr double last_day = 0x1p62;
+  return static_cast<std::int64_t>(std::clamp((time - origin_) * days_a_second_, 0.0, last_day));
 }
 
-int AlarmQueue::pop() {
-  const int alarm = at(0);
-  remove(0);
-  return alarm;
+void AlarmQueue::push(const Entry& entry) {
+  const std::int64_t day = day_of(entry.time);
+  if (size_++ == 0) last_sorted_ = day;
+  if (day <= last_sorted_) return late_.push(entry);
+  std::vector<Entry>& page = page_of(day);
+  page.push_back(entry);
 }
 
-/// The gap sinks to the bottom before the last entry fills it, since that entry seldom belongs much higher.
-void AlarmQueue::remove(int position) {
-  positions_[at(position)] = none;
-  const Entry last = heap_.back();
-  heap_.pop_back();
-  const int count = size();
-  if (position == count) return;
-  for (int first = arity * position + 1; first < count; first = arity * position + 1) {
-    int child = first;
-    if (first + arity <= count) {
-      child = earlier(earlier(first, first + 1), earlier(first + 2, first + 3));
-    } else {
-      for (int other = first + 1; other < count; ++other) child = earlier(child, other);
-    }
-    put(position, heap_[child]);
-    position = child;
+bool AlarmQueue::pop() {
+  const bool late = first_is_late();
+  if (late) {
+    late_.pop();
+  } else {
+    ++next_;
   }
-  rise(position, last);
+  --size_;
+  ++popped_;
+  if (sorted_.size() - next_ < entries_ahead && size_ > 0) sort_ahead();
+  return !late;
 }
 
-inline int AlarmQueue::earlier(int a, int b) const {
-  return a + (b - a) * static_cast<int>(precedes(heap_[b], heap_[a]));
+void AlarmQueue::sort_ahead() {
+  sorted_.erase(sorted_.begin(), sorted_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_, 0)));
+  while (popped_ + wasted_ < steps_a_layout * (size_ + fewest_for_a_calendar)) {
+    const auto near = static_cast<int>(sorted_.size() + late_.size());
+    if (near == size_ || sorted_.size() >= entries_ahead) return;
+    if (near > 0 && last_sorted_ >= day_of(first().time) + days_ahead) return;
+    sort_next_day();
+  }
+  lay_out(take_all());
 }
 
-inline void AlarmQueue::rise(int position, Entry entry) {
-  for (; position > 0 && precedes(entry, heap_[(position - 1) / arity]); position = (position - 1) / arity)
-    put(position, heap_[(position - 1) / arity]);
-  put(position, entry);
+void AlarmQueue::sort_next_day() {
+  std::vector<Entry>& page = page_of(++last_sorted_);
+  const auto before = static_cast<std::ptrdiff_t>(sorted_.size());
+  std::erase_if(page, [this](const Entry& entry) {
+    const bool due = day_of(entry.time) == last_sorted_;
+    if (due) sorted_.push_back(entry);
+    return due;
+  });
+  wasted_ += 1 + count_of(page);
+  std::sort(sorted_.begin() + before, sorted_.end(), [](const Entry& a, const Entry& b) { return Later()(b, a); });
+  const std::vector<Entry>& soon = page_of(last_sorted_ + 1);
+  prefetch(soon.data(), std::min(soon.size(), 2 * entries_ahead));
 }
 
-inline void AlarmQueue::put(int position, const Entry& entry) {
-  heap_[position] = entry;
-  positions_[entry.alarm] = position;
+std::vector<AlarmQueue::Entry> AlarmQueue::take_all() {
+  std::vector<Entry> entries(sorted_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_, 0)), sorted_.end());
+  sorted_.clear();
+  for (; !late_.empty(); late_.pop()) entries.push_back(late_.top());
+  for (std::vector<Entry>& page : pages_) {
+    entries.insert(entries.end(), page.begin(), page.end());
+    page.clear();
+  }
+  size_ = 0;
+  return entries;
+}
+
+/// Days are as long as `entries_a_day` have lately taken, and the ring holds a few times the mean wait of an entry.
+void AlarmQueue::lay_out(const std::vector<Entry>& entries) {
+  if (entries.empty()) return;
+  const Entry& earliest = *std::ranges::max_element(entries, Later());
+  const double seconds = earliest.time - std::exchange(origin_, earliest.time);
+  const bool pays = count_of(entries) >= fewest_for_a_calendar && seconds > 0;
+  days_a_second_ = pays ? static_cast<double>(popped_) / entries_a_day / seconds : 0;
+  pages_.resize(std::bit_ceil(entries.size() / 4));
+  popped_ = wasted_ = 0;
+  push(earliest);
+  for (const Entry& entry : entries) {
+    if (&entry != &earliest) push(entry);
+  }
+}
+
+void AlarmQueue::erase_if(const std::function<bool(const Entry&)>& unwanted) {
+  std::vector<Entry> entries = take_all();
+  std::erase_if(entries, unwanted);
+  lay_out(entries);
 }
 
 }  // namespace mscsim::records

@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
+#include <queue>
 #include <vector>
 
 #include "model/ids.hpp"
@@ -9,50 +11,58 @@
 
 namespace mscsim::records {
 
-/// Numbered alarms in the order of their times, and those of one time in the order in which they were set. It is a
-/// heap in flat arrays, so keeping it in order touches none of the alarms' owners.
+/// Settings of alarms in the order of their times, and those of one time in the order of their serial numbers.
+///
+/// It is a calendar queue (Brown 1988): a setting waits unsorted with the others of its day, and a day is sorted just
+/// before it begins. So the cost of a setting does not grow with their number, and the next few are known ahead.
 class AlarmQueue {
  public:
-  /// The first alarm is at position 0, and the second at one of so many after it.
-  static constexpr int arity = 4;
-
-  [[nodiscard]] int size() const { return count_of(heap_); }
-  [[nodiscard]] int at(int position) const { return heap_[position].alarm; }
-  /// Infinity if no alarm is set.
-  [[nodiscard]] double first_time() const { return heap_.empty() ? infinity : heap_.front().time; }
-  /// Infinity if it is not set.
-  [[nodiscard]] double time_of(int alarm) const {
-    return positions_[alarm] == none ? infinity : heap_[positions_[alarm]].time;
-  }
-
-  /// Returns the number of a new alarm, which is not set.
-  int add() {
-    positions_.push_back(none);
-    return count_of(positions_) - 1;
-  }
-  /// Replaces the time set before. It must not be negative, and infinity takes the alarm out.
-  void set(int alarm, double time);
-  /// Takes out the first alarm, and returns it.
-  int pop();
-
- private:
   struct Entry {
-    double time;
+    double time;  ///< Finite, and not negative.
     std::uint32_t serial;
     int alarm;
   };
-  /// Times are in the same order as their bits, and comparing those needs no branch.
-  static bool precedes(const Entry& a, const Entry& b) {
-    return std::bit_cast<std::int64_t>(a.time) < std::bit_cast<std::int64_t>(b.time) + (a.serial < b.serial ? 1 : 0);
-  }
-  [[nodiscard]] int earlier(int a, int b) const;
-  void remove(int position);
-  void rise(int position, Entry entry);
-  void put(int position, const Entry& entry);
 
-  std::vector<Entry> heap_;
-  std::vector<int> positions_;  ///< In the heap, by alarm.
-  std::uint32_t serial_ = 0;
+  [[nodiscard]] int size() const { return size_; }
+  /// It must not be empty.
+  [[nodiscard]] const Entry& first() const { return first_is_late() ? late_.top() : sorted_[next_]; }
+  /// An alarm that comes at least so many places after the first, if it is known already; else `none`.
+  [[nodiscard]] int ahead(std::size_t places) const {
+    return next_ + places < sorted_.size() ? sorted_[next_ + places].alarm : none;
+  }
+
+  void push(const Entry& entry);
+  /// Takes out the first. Returns whether that has moved up those `ahead`.
+  bool pop();
+  void erase_if(const std::function<bool(const Entry&)>& unwanted);
+
+ private:
+  /// Times are in the same order as their bits, and comparing those needs no branch.
+  struct Later {
+    bool operator()(const Entry& a, const Entry& b) const {
+      return std::bit_cast<std::int64_t>(b.time) < std::bit_cast<std::int64_t>(a.time) + (b.serial < a.serial ? 1 : 0);
+    }
+  };
+  [[nodiscard]] bool first_is_late() const {
+    return next_ == sorted_.size() || (!late_.empty() && Later()(sorted_[next_], late_.top()));
+  }
+  [[nodiscard]] std::int64_t day_of(double time) const;
+  std::vector<Entry>& page_of(std::int64_t day) { return pages_[day & (count_of(pages_) - 1)]; }
+  void sort_ahead();
+  void sort_next_day();
+  std::vector<Entry> take_all();
+  void lay_out(const std::vector<Entry>& entries);
+
+  int size_ = 0;
+  std::vector<Entry> sorted_;  ///< From `next_` on, what the days up to `last_sorted_` held when they were sorted.
+  std::size_t next_ = 0;
+  std::priority_queue<Entry, std::vector<Entry>, Later> late_;  ///< What has come for those days since.
+  std::vector<std::vector<Entry>> pages_{1};  ///< The later days, in a ring whose size is a power of two.
+  std::int64_t last_sorted_ = 0;
+  double origin_ = 0;         ///< When day 0 begins.
+  double days_a_second_ = 0;  ///< 0 while there are too few entries for a calendar to pay.
+  std::int64_t popped_ = 0;   ///< Since the days were laid out.
+  std::int64_t wasted_ = 0;   ///< Likewise: days and entries that were looked at in vain.
 };
 
 }  // namespace mscsim::records

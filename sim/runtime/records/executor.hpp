@@ -91,6 +91,7 @@ class Activity final : private Alarm {
   void start(double amount);
   /// Abandons what is under way, if anything is.
   void stop();
+  void trace(Footprint& footprint) const { footprint.add(static_cast<const Alarm&>(*this), resources_); }
 
  private:
   friend class Executor;

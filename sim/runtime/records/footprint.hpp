@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "runtime/prefetch.hpp"
 
@@ -13,27 +14,33 @@ namespace mscsim::records {
 /// It is only a hint: what is missing from it, or has been freed, changes no result.
 class Footprint {
  public:
-  [[nodiscard]] bool full() const { return parts_ == most_parts; }
+  [[nodiscard]] bool full() const { return size_ == most_lines; }
   void add(const auto& object) { add(object, object); }
   /// Two members of one object, and those between them.
   void add(const auto& first, const auto& last) {
-    if (full()) return;
-    const auto start = reinterpret_cast<std::uintptr_t>(&first);
     const auto end = reinterpret_cast<std::uintptr_t>(&last + 1);
-    starts_[parts_] = reinterpret_cast<const char*>(&first);
-    lines_[parts_++] = static_cast<std::uint8_t>((end - 1) / cache_line - start / cache_line + 1);
-  }
-  void fetch() const {
-    for (int part = 0; part < parts_; ++part) {
-      for (int line = 0; line < lines_[part]; ++line) prefetch_line(starts_[part] + line * cache_line);
+    for (auto line = reinterpret_cast<std::uintptr_t>(&first) / cache_line; line * cache_line < end; ++line) {
+      if (size_ == 0) first_line_ = line;
+      const auto distance = static_cast<std::int32_t>(line - first_line_);
+      if (!full() && std::ranges::count(distances(), distance) == 0) distances_[size_++] = distance;
     }
   }
 
+  /// A processor drops prefetches once some twenty are under way, so the halves should be asked for at different times.
+  void fetch_first_half() const { fetch(distances().first(size_ / 2)); }
+  void fetch_second_half() const { fetch(distances().subspan(size_ / 2)); }
+
  private:
-  static constexpr int most_parts = 19;
-  std::uint8_t parts_ = 0;
-  std::array<std::uint8_t, most_parts> lines_{};
-  std::array<const char*, most_parts> starts_{};
+  static constexpr int most_lines = 42;
+  [[nodiscard]] std::span<const std::int32_t> distances() const { return {distances_.data(), size_}; }
+  void fetch(std::span<const std::int32_t> part) const {
+    for (const std::int32_t distance : part)
+      prefetch_line(reinterpret_cast<const char*>((first_line_ + distance) * cache_line));  // NOLINT(*-int-to-ptr)
+  }
+
+  std::uintptr_t first_line_ = 0;
+  std::uint32_t size_ = 0;
+  std::array<std::int32_t, most_lines> distances_{};  ///< Of its cache lines from the first.
 };
 
 }  // namespace mscsim::records

@@ -4,16 +4,48 @@
 
 namespace mscsim::records {
 
-/// Memory is fetched two alarms ahead: first an alarm's footprint, and then what that lists.
+void Scheduler::set(Alarm& alarm, double time) {
+  const double before = std::exchange(alarm.time_, time);
+  alarm.serial_ = ++serial_;
+  if (time < infinity) queue_.push({time, serial_, alarm.number_});
+  next_alarm_ = std::min(next_alarm_, time);
+  if (before == infinity) return;
+  if (queue_.size() > 4 * count_of(slots_))
+    queue_.erase_if([this](const AlarmQueue::Entry& entry) { return !stands(entry); });
+  find_next_alarm();
+}
+
+bool Scheduler::stands(const AlarmQueue::Entry& entry) const {
+  const Alarm* alarm = slots_[entry.alarm].alarm;
+  return alarm != nullptr && alarm->serial_ == entry.serial;
+}
+
+void Scheduler::find_next_alarm() {
+  while (queue_.size() > 0 && !stands(queue_.first())) queue_.pop();
+  next_alarm_ = queue_.size() > 0 ? queue_.first().time : infinity;
+}
+
+/// Memory is fetched some alarms ahead: first an alarm's footprint, and then what that lists.
+void Scheduler::fetch_ahead() {
+  constexpr int alarms_ahead = 2;
+  finish_fetching();
+  if (const int alarm = queue_.ahead(2 * alarms_ahead); alarm != none) prefetch(&slots_[alarm]);
+  half_fetched_ = queue_.ahead(alarms_ahead);
+  if (half_fetched_ != none) slots_[half_fetched_].footprint.fetch_first_half();
+}
+
+void Scheduler::finish_fetching() {
+  if (half_fetched_ != none) slots_[std::exchange(half_fetched_, none)].footprint.fetch_second_half();
+}
+
 void Scheduler::ring_first() {
   // Streams and replicas come and go, so a footprint is traced again now and then.
-  constexpr unsigned rings_a_trace = 128;
-  Slot& slot = slots_[queue_.pop()];
-  if (queue_.size() > AlarmQueue::arity) {
-    for (int position = 1; position <= AlarmQueue::arity; ++position) prefetch(&slots_[queue_.at(position)]);
-    slots_[queue_.at(0)].footprint.fetch();
-  }
-  if (slot.rings++ % rings_a_trace == 1) {
+  constexpr unsigned rings_a_trace = 256;
+  Slot& slot = slots_[queue_.first().alarm];
+  slot.alarm->time_ = infinity;
+  if (queue_.pop()) fetch_ahead();
+  find_next_alarm();
+  if (slot.alarm->rings_++ % rings_a_trace == 1) {
     slot.footprint = {};
     slot.alarm->owner_.trace(slot.footprint, true);
   }
@@ -22,20 +54,19 @@ void Scheduler::ring_first() {
 
 void Scheduler::run_at(double time) {
   now_ = time;
-  while (queue_.first_time() <= time) ring_first();
+  while (next_alarm_ <= time) ring_first();
   while (!woken_.empty()) {
-    stepping_.swap(woken_);
-    for (Process* process : stepping_) {
-      process->woken_ = false;
-      process->step();
-    }
-    stepping_.clear();
+    Process* process = woken_.front();
+    woken_.pop_front();
+    process->woken_ = false;
+    process->step();
+    finish_fetching();
   }
 }
 
 Alarm::Alarm(Scheduler& scheduler, Process& owner) : scheduler_(scheduler), owner_(owner) {
   if (scheduler.spare_numbers_.empty()) {
-    number_ = scheduler.queue_.add();
+    number_ = count_of(scheduler.slots_);
     scheduler.slots_.push_back({this});
   } else {
     number_ = scheduler.spare_numbers_.back();
@@ -46,6 +77,7 @@ Alarm::Alarm(Scheduler& scheduler, Process& owner) : scheduler_(scheduler), owne
 
 Alarm::~Alarm() {
   set(infinity);
+  scheduler_.slots_[number_].alarm = nullptr;
   scheduler_.spare_numbers_.push_back(number_);
 }
 

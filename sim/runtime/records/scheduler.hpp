@@ -6,6 +6,7 @@
 
 #include "runtime/records/alarm_queue.hpp"
 #include "runtime/records/footprint.hpp"
+#include "runtime/records/queue.hpp"
 
 namespace mscsim::records {
 
@@ -42,7 +43,7 @@ class Scheduler {
   }
 
   /// Infinity if none is set.
-  [[nodiscard]] double next_alarm() const { return queue_.first_time(); }
+  [[nodiscard]] double next_alarm() const { return next_alarm_; }
   /// Moves on to `time`, rings the alarms that are due by then, and steps processes until none is awake.
   void run_at(double time);
 
@@ -50,17 +51,24 @@ class Scheduler {
   friend class Alarm;
   struct alignas(cache_line) Slot {
     Alarm* alarm = nullptr;
-    unsigned rings = 0;
     Footprint footprint;
   };
+  void set(Alarm& alarm, double time);
+  [[nodiscard]] bool stands(const AlarmQueue::Entry& entry) const;
   void ring_first();
+  void fetch_ahead();
+  void finish_fetching();
+  /// Drops the settings in front that no longer stand.
+  void find_next_alarm();
 
   double now_ = 0;
-  AlarmQueue queue_;
+  double next_alarm_ = infinity;
+  AlarmQueue queue_;  ///< A setting that has been replaced stays in it, unless it is the first.
+  std::uint32_t serial_ = 0;
+  int half_fetched_ = none;
   std::vector<Slot> slots_;  ///< By the alarms' numbers in the queue.
   std::vector<int> spare_numbers_;
-  std::vector<Process*> woken_;
-  std::vector<Process*> stepping_;
+  Queue<Process*, 0> woken_;
 };
 
 /// Wakes a process at a time.
@@ -72,11 +80,14 @@ class Alarm {
   virtual ~Alarm();
 
   /// Replaces the time set before. One in the past means at once, and infinity never.
-  void set(double time) { scheduler_.queue_.set(number_, std::max(time, scheduler_.now_)); }
+  void set(double time) {
+    time = std::max(time, scheduler_.now_);
+    if (time != time_) scheduler_.set(*this, time);
+  }
 
  protected:
   /// Infinity if it is not set.
-  [[nodiscard]] double time() const { return scheduler_.queue_.time_of(number_); }
+  [[nodiscard]] double time() const { return time_; }
   [[nodiscard]] double now() const { return scheduler_.now_; }
   [[nodiscard]] Process& owner() const { return owner_; }
   virtual void ring() { scheduler_.wake(owner_); }
@@ -85,7 +96,10 @@ class Alarm {
   friend class Scheduler;
   Scheduler& scheduler_;
   Process& owner_;
+  double time_ = infinity;
+  std::uint32_t serial_ = 0;  ///< Of its setting, among all of the scheduler's.
   int number_;
+  std::uint8_t rings_ = 0;
 };
 
 }  // namespace mscsim::records

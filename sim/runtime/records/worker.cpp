@@ -163,7 +163,8 @@ void Worker::emit(void (OutputBuffer::*hand_over)(Batch)) {
 }
 
 void Worker::trace(Footprint& footprint, bool passes_on) const {
-  footprint.add(state_, execution_);
+  footprint.add(state_, owed_);
+  if (!stage_.is_free()) execution_.trace(footprint);
   stage_.trace(footprint, passes_on);
   const bool executes = !stage_.is_free();
   if (executes) footprint.add(node_);
