@@ -1,6 +1,7 @@
 #include "runtime/fluid/crowds.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/numeric.hpp"
 
@@ -74,13 +75,36 @@ Crowd Crowds::around(const Occupant& one, double utilization, double cores) cons
   return {{&one, 1}, utilization, cores, {strangers, room.transfers > 0 ? load : load + transfers.load}, transfers};
 }
 
-/// Stations that are known may all be busy at once, and anonymous ones are as chance has it. A transfer fills the
-/// resource, but takes only an equal share from a station, which is then busy for as many times as long.
+/// A transfer fills the resource, but takes only an equal share from a station, which is then busy for as many times as
+/// long.
+double Crowds::Room::idle(double utilization) const {
+  return 1 - (transfers > 0 ? load * (1 + transfers) : utilization);
+}
+
+/// Stations that are known may all be busy at once, and anonymous ones are as chance has it.
 double Crowds::congestion(int resource, double utilization) const {
   const Room& room = rooms_[resource];
-  const double idle = 1 - (room.transfers > 0 ? room.load * (1 + room.transfers) : utilization);
+  const double idle = room.idle(utilization);
   if (idle <= 0) return infinity;
   return (knows_each(resource) ? room.copies + room.transfers : (1 + room.transfers) / idle) / idle;
+}
+
+double Crowds::congestion(const Station& station, double utilization) const {
+  const Room& room = rooms_[station.resource];
+  const double most = congestion(station.resource, utilization);
+  if (most <= station.tolerance || most == infinity || !knows_each(station.resource)) return most;
+  int kindred = 0;
+  for (const Occupant& other : room.occupants) kindred += other.source == station.train.source ? other.copies : 0;
+  const double idle = room.idle(utilization);
+  return std::min(most, (kindred + room.transfers) / idle / idle);
+}
+
+double Crowds::announce(int resource, double congestion, bool all) {
+  Room& room = rooms_[resource];
+  const double most = std::max(congestion, room.told_congestion);
+  room.told_congestion = all ? congestion : most;
+  if (all) room.told_load = room.load;
+  return most;
 }
 
 }  // namespace mscsim

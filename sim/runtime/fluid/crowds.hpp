@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cmath>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "runtime/fluid/queueing.hpp"
@@ -23,8 +23,14 @@ class Crowds {
   [[nodiscard]] Crowd around(const Occupant& one, double utilization, double cores) const;
   /// About the most by which sharing can multiply a record's time on the resource.
   [[nodiscard]] double congestion(int resource, double utilization) const;
-  /// Notes the congestion that the occupants have been told of, and returns the one before.
-  double exchange_congestion(int resource, double now) { return std::exchange(rooms_[resource].congestion, now); }
+  /// The same for one station. Only those of its own source can be in step with it.
+  [[nodiscard]] double congestion(const Station& station, double utilization) const;
+  /// Notes the congestion that some or `all` of the occupants are told of. Returns the most that any has been told.
+  double announce(int resource, double congestion, bool all);
+  /// How far the stations' load has changed since all were told.
+  [[nodiscard]] double drift(int resource) const {
+    return std::abs(rooms_[resource].load - rooms_[resource].told_load);
+  }
   /// Of any resource: its occupants and transfers together.
   [[nodiscard]] int size(int resource) const {
     return resource < count_of(rooms_) ? count_of(occupants(resource)) + rooms_[resource].transfers : 0;
@@ -43,10 +49,12 @@ class Crowds {
     int transfers = 0;
     double load = 0;     ///< Of its stations,
     double squares = 0;  ///< and the sum of the squares of their loads.
-    double congestion = 0;
+    double told_load = 0;
+    double told_congestion = 0;
 
     /// Adds a station to those sums (1), or takes it out (−1).
     void count(const Station& station, int change);
+    [[nodiscard]] double idle(double utilization) const;
   };
   Room& reach(int resource);
   void enter(Station& station);

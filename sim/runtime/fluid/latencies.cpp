@@ -32,16 +32,19 @@ void Latencies::mark(OperatorId id) {
   if (!std::exchange(operators_[id].latency_stale, true)) stale_.push(id);
 }
 
-void Latencies::mark_users(int resource) {
+void Latencies::mark_users(int resource, std::optional<OperatorId> source) {
   if (crowds_.size(resource) == 0) return;
-  const double now = crowds_.congestion(resource, resources_.utilization(resource));
-  const double congestion = std::max(now, crowds_.exchange_congestion(resource, now));
+  const double congestion =
+      crowds_.announce(resource, crowds_.congestion(resource, resources_.utilization(resource)), !source);
+  const auto notices = [&](const Occupant& occupant) {
+    return congestion > occupant.tolerance && source.value_or(occupant.source) == occupant.source;
+  };
   for (const Occupant& occupant : crowds_.occupants(resource)) {
-    if (congestion > occupant.tolerance) prefetch(&operators_[occupant.owner]);
+    if (notices(occupant)) prefetch(&operators_[occupant.owner]);
   }
   for (const Occupant& occupant : crowds_.occupants(resource)) {
-    if (congestion <= occupant.tolerance) continue;
-    operators_[occupant.owner].served_at.reset();
+    if (!notices(occupant)) continue;
+    if (occupant.station->input == none) operators_[occupant.owner].served_at.reset();
     mark(occupant.owner);
   }
 }
@@ -50,17 +53,23 @@ void Latencies::load_changed(int resource) {
   if (resources_.take_queueing_change(resource)) mark_users(resource);
 }
 
-void Latencies::disturb_neighbours(OperatorId id) {
-  int previous = none;
-  for (const Station& station : operators_[id].stations) {
-    if (station.resource == none || std::exchange(previous, station.resource) == station.resource) continue;
-    if (crowds_.knows_each(station.resource)) mark_users(station.resource);
+/// However light a station is, it may be in step with those of its source. The others meet only its load.
+void Latencies::disturb_neighbours(const Stations& stations) {
+  const Station* previous = nullptr;
+  for (const Station& station : stations) {
+    const Station* before = std::exchange(previous, &station);
+    if (station.resource == none || !crowds_.knows_each(station.resource)) continue;
+    if (before != nullptr && before->resource == station.resource && before->input == station.input) continue;
+    const double idle = 1 - resources_.utilization(station.resource);
+    const bool slight = crowds_.drift(station.resource) < negligible_jostle * idle;
+    mark_users(station.resource, slight ? std::optional(station.train.source) : std::nullopt);
   }
 }
 
 void Latencies::forget(OperatorId id) {
-  disturb_neighbours(id);
+  const Stations stations = operators_[id].stations;
   crowds_.replace(operators_[id].stations, {});
+  disturb_neighbours(stations);
 }
 
 void Latencies::count_transfer(const Transfer& transfer, int change) {
@@ -266,7 +275,7 @@ Passage Latencies::cross(const FluidInput& input, const Station* stations) const
 
 bool Latencies::is_idle_for(const Station& station) const {
   return station.resource != none &&
-         crowds_.congestion(station.resource, resources_.utilization(station.resource)) <= station.tolerance;
+         crowds_.congestion(station, resources_.utilization(station.resource)) <= station.tolerance;
 }
 
 Passage Latencies::pass(const Station& station, const Irregularity& arrivals) const {

@@ -20,7 +20,7 @@ class Latencies {
   /// A resource's load may have changed.
   void load_changed(int resource);
   /// An operator has come to its nodes and links.
-  void disturb_neighbours(OperatorId id);
+  void disturb_neighbours(OperatorId id) { disturb_neighbours(operators_[id].stations); }
   /// An operator is about to be removed.
   void forget(OperatorId id);
   /// A state transfer begins (1) or ends (−1).
@@ -34,7 +34,9 @@ class Latencies {
   using FreshStations = boost::container::small_vector<Station, 8>;
 
   void mark(OperatorId id);
-  void mark_users(int resource);
+  /// All of them, or only those whose records come from one source.
+  void mark_users(int resource, std::optional<OperatorId> source = std::nullopt);
+  void disturb_neighbours(const Stations& stations);
   Train describe_inputs(OperatorId id, FreshStations& stations) const;
   Train describe_links(OperatorId id, int index, FreshStations& stations) const;
   void refresh(OperatorId id) const;
