@@ -46,7 +46,7 @@ class WaitScreen {
   const ControlState& state_;
   /// Not if it may overload nodes or plans everything again, or if the estimator's loads change as it learns.
   bool applies_;
-  std::map<double, std::vector<double>> rooms_;  ///< By fill, and then by site.
+  std::map<double, FreeRoom> rooms_;  ///< By fill.
   std::int64_t wide_changes_ = 0;
   std::map<std::pair<std::string, std::string>, std::int64_t> changes_;  ///< By function and parameters.
 };

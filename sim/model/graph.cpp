@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <queue>
+#include <ranges>
 
 #include "model/partitioning.hpp"
 #include "model/windows.hpp"
@@ -31,6 +32,10 @@ int Graph::find(std::string_view id) const {
 }
 
 std::vector<int> topological_order(const Graph& graph) {
+  if (std::ranges::all_of(graph.edges, [](const Edge& edge) { return edge.from < edge.to; })) {
+    const auto as_listed = std::views::iota(0, count_of(graph.operators));
+    return {as_listed.begin(), as_listed.end()};
+  }
   const auto consumers = consumers_by_operator(graph);
   std::vector<int> missing_inputs(graph.operators.size());
   for (const Edge& edge : graph.edges) ++missing_inputs[edge.to];

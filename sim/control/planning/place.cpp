@@ -40,7 +40,8 @@ class ProblemBuilder {
     describe_platform();
     const std::vector<double> visits = graph_.visits();
     for (const Unit& unit : units_) problem_.units.push_back(describe_unit(draft_, unit, visits, problem_.weights));
-    if (draft_.attempt.packing_rounds > 0 || draft_.attempt.place_singly) keep_off_narrow_gaps();
+    const Attempt& attempt = draft_.attempt;
+    if (attempt.packing_rounds > 0 || attempt.place_singly || attempt.moves_strangers) keep_off_narrow_gaps();
     weigh();
     if (draft_.request.keep_groups) join_groups();
     for (const Subgraph::Edge& edge : graph_.edges) add_flows(edge, visits[edge.to] * edge.share);

@@ -72,9 +72,9 @@ RoomNeeds::RoomNeeds(std::vector<Need> needs, double fill, bool divisible)
   }
 }
 
-bool RoomNeeds::fit_in_all(const std::vector<double>& room) const {
+bool RoomNeeds::fit_in_all(const FreeRoom& room) const {
   return std::ranges::all_of(totals_ | std::views::reverse, [&](const Need& total) {
-    return fits(total.load, total.site == none ? std::accumulate(room.begin(), room.end(), 0.0) : room[total.site]);
+    return fits(total.load, total.site == none ? room.in_all : room.by_site[total.site]);
   });
 }
 
@@ -103,11 +103,13 @@ bool RoomNeeds::may_fit_on(const Ledger& ledger, int site) const {
   return may_pack(loads, gaps, steps_left);
 }
 
-std::vector<double> room_by_site(const ControlState& state, double fill) {
-  std::vector<double> room(state.platform().sites.size());
-  for (int pool = 0; pool < count_of(state.layout().pools()); ++pool) {
-    room[state.layout().site_of_pool(pool)] += room_in_gaps(state.ledger(), pool, fill, 0, infinity);
-  }
+FreeRoom free_room(const ControlState& state, double fill) {
+  FreeRoom room{std::vector<double>(state.platform().sites.size())};
+  const auto pools = std::views::iota(0, count_of(state.layout().pools()));
+  for (const int pool : pools)
+    room.by_site[state.layout().site_of_pool(pool)] += room_in_gaps(state.ledger(), pool, fill, 0, infinity);
+  room.in_all = std::accumulate(room.by_site.begin(), room.by_site.end(), 0.0);
+  for (const double gap : widest_gaps(state.ledger(), pools, fill, 1)) room.widest_gap = gap;
   return room;
 }
 

@@ -7,7 +7,14 @@
 
 namespace mscsim {
 
-/// Replicas that want room on nodes, and two quick tests of whether they can all have it. On a full platform that
+/// The load that nodes can still take.
+struct FreeRoom {
+  std::vector<double> by_site;
+  double in_all = 0;
+  double widest_gap = 0;
+};
+
+/// Replicas that want room on nodes, and quick tests of whether they can all have it. On a full platform that
 /// spares a hopeless search.
 class RoomNeeds {
  public:
@@ -19,8 +26,11 @@ class RoomNeeds {
   /// Nodes are filled to `fill` of their capacity. If the replicas are `divisible`, they may yet be split otherwise.
   RoomNeeds(std::vector<Need> needs, double fill, bool divisible = false);
 
-  /// Whether the sites have the room in all, given what `room_by_site` gives.
-  [[nodiscard]] bool fit_in_all(const std::vector<double>& room) const;
+  [[nodiscard]] bool fit_in_all(const FreeRoom& room) const;
+  /// If not, `may_fit` need not be asked.
+  [[nodiscard]] bool each_fits_a_gap(const FreeRoom& room) const {
+    return divisible_ || needs_.empty() || fits(needs_[0].load, room.widest_gap);
+  }
   /// False only if no packing exists that leaves the other replicas where they are. Sums show most of that: for every
   /// size, the replicas of at least that size must fit into the gaps of at least that size. A short search follows.
   [[nodiscard]] bool may_fit(const Ledger& ledger) const;
@@ -35,8 +45,8 @@ class RoomNeeds {
   bool divisible_;
 };
 
-/// The load that each site can still take, if its nodes are filled to `fill`.
-std::vector<double> room_by_site(const ControlState& state, double fill);
+/// If nodes are filled to `fill` of their capacity.
+FreeRoom free_room(const ControlState& state, double fill);
 
 /// The least that the new operators of an application need; nothing if they cannot even be split.
 std::optional<RoomNeeds> room_needs(const ControlState& state, const Newcomer& newcomer, double fill);
