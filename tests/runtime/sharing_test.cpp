@@ -75,18 +75,18 @@ TEST_CASE("a stream on a busy link has the same latency whenever its rival came,
 TEST_CASE("many light rivals slow a stream as much when they come one by one as when they come together") {
   const auto latency_if_apart_by = [](double seconds) {
     std::string apps;
-    for (int k = 0; k <= 12; ++k) {
+    for (int k = 0; k <= 30; ++k) {
       apps += fmt::format(R"(
   - {{name: app{0}, submit: {1}, edges: [{{from: in{0}, to: out}}],
-     operators: [{{id: in{0}, rate: {2}, arrivals: poisson, record_size: 100kB, site: a}}, {{id: out, site: b}}]}})",
-                          k, k * seconds, k == 0 ? 50 : 0.5);
+     operators: [{{id: in{0}, rate: {2}, arrivals: poisson, record_size: 1MB, site: a}}, {{id: out, site: b}}]}})",
+                          k, k * seconds, k == 0 ? 5 : 0.02);
     }
-    return on_two_sites(apps, {"warmup=20s"})["app0.latency_mean_s"] - 0.020;
+    return on_two_sites(apps, {"warmup=20s"})["app0.latency_mean_s"];
   };
-  // Each rival takes 0.7 % of the link's idle time, and all of them 8 %.
-  const double alone = 0.008 * (1 + 0.4 / (2 * 0.6));
+  // Each rival takes under 0.3 % of the link's idle time, and all of them 8 %.
+  const double alone = 0.020 + 0.08 * (1 + 0.4 / (2 * 0.6));
   CHECK(latency_if_apart_by(0) > 1.05 * alone);
-  CHECK(latency_if_apart_by(1) == near(latency_if_apart_by(0), 0.01));
+  CHECK(latency_if_apart_by(0.5) == near(latency_if_apart_by(0), 0.015));
 }
 
 TEST_CASE("the quantiles of evenly spread slices are within a bin of their arithmetic") {

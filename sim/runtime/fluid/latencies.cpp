@@ -10,6 +10,8 @@ namespace {
 
 /// A change of latency that neighbours cause is not passed on downstream until it has grown to this share.
 constexpr double negligible_jostle = 0.01;
+/// A neighbour that takes less than this share of a resource's idle time changes its waits by less than that.
+constexpr double negligible_load = 0.003;
 /// A link counts as idle for an edge while sharing it could add at most this share to the edge's and its consumer's
 /// time.
 constexpr double negligible_sharing = 0.01;
@@ -61,7 +63,7 @@ void Latencies::disturb_neighbours(const Stations& stations) {
     if (station.resource == none || !crowds_.knows_each(station.resource)) continue;
     if (before != nullptr && before->resource == station.resource && before->input == station.input) continue;
     const double idle = 1 - resources_.utilization(station.resource);
-    const bool slight = crowds_.drift(station.resource) < negligible_jostle * idle;
+    const bool slight = crowds_.drift(station.resource) < negligible_load * idle;
     mark_users(station.resource, slight ? std::optional(station.train.source) : std::nullopt);
   }
 }
