@@ -26,21 +26,46 @@ class Footprint {
     }
   }
 
-  /// A processor drops prefetches once some twenty are under way, so the halves should be asked for at different times.
-  void fetch_first_half() const { fetch(distances().first(size_ / 2)); }
-  void fetch_second_half() const { fetch(distances().subspan(size_ / 2)); }
-
  private:
+  friend class Fetcher;
   static constexpr int most_lines = 42;
   [[nodiscard]] std::span<const std::int32_t> distances() const { return {distances_.data(), size_}; }
-  void fetch(std::span<const std::int32_t> part) const {
-    for (const std::int32_t distance : part)
-      prefetch_line(reinterpret_cast<const char*>((first_line_ + distance) * cache_line));  // NOLINT(*-int-to-ptr)
-  }
 
   std::uintptr_t first_line_ = 0;
   std::uint32_t size_ = 0;
   std::array<std::int32_t, most_lines> distances_{};  ///< Of its cache lines from the first.
+};
+
+/// Fetches footprints a few lines at a time, between other work. A processor stalls, or drops prefetches, once some
+/// twenty are under way.
+class Fetcher {
+ public:
+  /// First fetches what is left of the one before. The footprint must stay where it is until the next call.
+  void begin(const Footprint* footprint) {
+    while (next_ < end_) fetch_some();
+    next_ = end_ = nullptr;
+    if (footprint == nullptr) return;
+    first_line_ = footprint->first_line_;
+    next_ = footprint->distances_.data();
+    end_ = next_ + footprint->size_;
+    fetch_some();
+  }
+  void fetch_some() {
+    if (next_ >= end_) return;
+#pragma GCC unroll 6
+    for (int line = 0; line < lines_at_once; ++line)
+      prefetch_line(reinterpret_cast<const char*>((first_line_ + next_[line]) * cache_line));  // NOLINT(*-int-to-ptr)
+    next_ += lines_at_once;
+  }
+
+ private:
+  /// The places beyond a footprint's last line stand for its first.
+  static constexpr int lines_at_once = 6;
+  static_assert(Footprint::most_lines % lines_at_once == 0);
+
+  std::uintptr_t first_line_ = 0;
+  const std::int32_t* next_ = nullptr;
+  const std::int32_t* end_ = nullptr;
 };
 
 }  // namespace mscsim::records

@@ -5,6 +5,7 @@
 namespace mscsim::records {
 
 void Scheduler::set(Alarm& alarm, double time) {
+  fetcher_.fetch_some();
   const double before = std::exchange(alarm.time_, time);
   alarm.serial_ = ++serial_;
   if (time < infinity) queue_.push({time, serial_, alarm.number_});
@@ -27,15 +28,10 @@ void Scheduler::find_next_alarm() {
 
 /// Memory is fetched some alarms ahead: first an alarm's footprint, and then what that lists.
 void Scheduler::fetch_ahead() {
-  constexpr int alarms_ahead = 2;
-  finish_fetching();
+  constexpr int alarms_ahead = 3;
   if (const int alarm = queue_.ahead(2 * alarms_ahead); alarm != none) prefetch(&slots_[alarm]);
-  half_fetched_ = queue_.ahead(alarms_ahead);
-  if (half_fetched_ != none) slots_[half_fetched_].footprint.fetch_first_half();
-}
-
-void Scheduler::finish_fetching() {
-  if (half_fetched_ != none) slots_[std::exchange(half_fetched_, none)].footprint.fetch_second_half();
+  const int alarm = queue_.ahead(alarms_ahead);
+  fetcher_.begin(alarm == none ? nullptr : &slots_[alarm].footprint);
 }
 
 void Scheduler::ring_first() {
@@ -59,14 +55,16 @@ void Scheduler::run_at(double time) {
     Process* process = woken_.front();
     woken_.pop_front();
     process->woken_ = false;
+    fetcher_.fetch_some();
     process->step();
-    finish_fetching();
   }
+  fetcher_.fetch_some();
 }
 
 Alarm::Alarm(Scheduler& scheduler, Process& owner) : scheduler_(scheduler), owner_(owner) {
   if (scheduler.spare_numbers_.empty()) {
     number_ = count_of(scheduler.slots_);
+    scheduler.fetcher_.begin(nullptr);
     scheduler.slots_.push_back({this});
   } else {
     number_ = scheduler.spare_numbers_.back();

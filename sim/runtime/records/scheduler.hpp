@@ -57,7 +57,6 @@ class Scheduler {
   [[nodiscard]] bool stands(const AlarmQueue::Entry& entry) const;
   void ring_first();
   void fetch_ahead();
-  void finish_fetching();
   /// Drops the settings in front that no longer stand.
   void find_next_alarm();
 
@@ -65,7 +64,7 @@ class Scheduler {
   double next_alarm_ = infinity;
   AlarmQueue queue_;  ///< A setting that has been replaced stays in it, unless it is the first.
   std::uint32_t serial_ = 0;
-  int half_fetched_ = none;
+  Fetcher fetcher_;
   std::vector<Slot> slots_;  ///< By the alarms' numbers in the queue.
   std::vector<int> spare_numbers_;
   Queue<Process*, 0> woken_;
