@@ -40,11 +40,15 @@ struct BinCursor {
 
 void LatencyHistogram::reach(int bin) {
   if (bins_.empty()) first_ = bin;
+  // Left to itself, the vector would double, and a large run would hold a third more than it needs.
   if (bin < first_) {
+    bins_.reserve(bins_.size() + (first_ - bin));
     bins_.insert(bins_.begin(), first_ - bin, Bin{});
     first_ = bin;
   } else {
-    bins_.resize(bin - first_ + 1 + bins_in_advance);
+    const int size = bin - first_ + 1 + bins_in_advance;
+    if (std::cmp_less(bins_.capacity(), size)) bins_.reserve(size + size / 8);
+    bins_.resize(size);
   }
 }
 

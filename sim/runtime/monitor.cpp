@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "runtime/prefetch.hpp"
+#include "model/prefetch.hpp"
 
 namespace mscsim {
 

@@ -3,6 +3,7 @@
 #include <queue>
 #include <utility>
 
+#include "model/prefetch.hpp"
 #include "model/restarts.hpp"
 #include "model/windows.hpp"
 
@@ -229,7 +230,32 @@ void ControlState::derive_rate(OperatorId id) {
 
 std::vector<OperatorId> ControlState::believe(OperatorId source, double rate) {
   bookings_[source].rate = rate;
+  expect_users_of(source);
   return propagate(source);
+}
+
+/// A rate passes from operator to operator, which in a large run would wait for the memory of each in turn.
+void ControlState::expect_users_of(OperatorId source) const {
+  constexpr int most_expected = 16;
+  const auto users = flow_[source].users | std::views::take(most_expected);
+  for (const AppId app : users) prefetch(&flow_[app].operators);
+  for (const AppId app : users) prefetch(flow_[app].operators.data());
+  for (const AppId app : users) {
+    for (const OperatorId id : flow_[app].operators | std::views::take(most_expected)) {
+      prefetch(&flow_[id]);
+      prefetch(&bookings_[id]);
+    }
+  }
+  for (const AppId app : users) {
+    for (const OperatorId id : flow_[app].operators | std::views::take(most_expected)) {
+      const MergedOperator& op = flow_[id];
+      prefetch(op.inputs.data());
+      prefetch(op.consumers.data());
+      prefetch_from_to(op.spec->cost, op.spec->state);
+      prefetch(&op.spec->window);
+      prefetch(bookings_[id].replicas.data());
+    }
+  }
 }
 
 std::vector<OperatorId> ControlState::propagate(OperatorId first) {

@@ -166,6 +166,7 @@ class ControlState {
   };
 
   void derive_rate(OperatorId id);
+  void expect_users_of(OperatorId source) const;
   /// Books what follows downstream from a change at an operator. Returns the operators that it reached.
   std::vector<OperatorId> propagate(OperatorId first);
   void release(OperatorId id);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/exchange.hpp"
+#include "model/prefetch.hpp"
 #include "model/sparse_table.hpp"
 #include "runtime/agenda.hpp"
 #include "runtime/fluid/crowds.hpp"
@@ -126,6 +127,7 @@ struct FluidOperator {
   bool paused = false;
   bool poisson = false;
   bool exponential = false;
+  bool windowed = false;
   int junction = none;  ///< Its own stream, if several inputs or partitions meet here.
   Tap tap;              ///< Its input rate.
   double cost = 0;
@@ -164,7 +166,6 @@ struct FluidOperator {
   std::vector<int> limits;  ///< The resources of its threads on nodes with several cores, and of its inputs' credits.
   /// The source whose partitions its replicas get by forward edges alone, and so fall behind on one by one.
   std::optional<OperatorId> follows;
-  bool windowed = false;
   bool stalled = false;  ///< By a snapshot,
   int stall = none;      ///< which holds its stream with this use.
   Delay window_delay;    ///< Of its results.
@@ -172,6 +173,8 @@ struct FluidOperator {
   UnsavedWork unsaved;
   Line replayed;  ///< The work that it has done again after failures.
 
+  /// Starts to fetch what every run touches.
+  void expect() const { prefetch_from_to(logs, latency); }
   [[nodiscard]] bool is_source() const { return !logs.empty(); }
   /// The share of its records that come by an input.
   [[nodiscard]] double weight_of(const FluidInput& input) const {

@@ -1,8 +1,8 @@
 #include "model/id_set.hpp"
+#include "model/prefetch.hpp"
 #include "runtime/fluid/barriers.hpp"
 #include "runtime/fluid/propagation.hpp"
 #include "runtime/fluid/replays.hpp"
-#include "runtime/prefetch.hpp"
 
 namespace mscsim {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <boost/container/flat_map.hpp>
 
+#include "model/prefetch.hpp"
 #include "runtime/fluid/engine_delays.hpp"
-#include "runtime/prefetch.hpp"
 
 namespace mscsim {
 namespace {
@@ -38,15 +38,16 @@ void Latencies::mark_users(int resource, std::optional<OperatorId> source) {
   if (crowds_.size(resource) == 0) return;
   const double congestion =
       crowds_.announce(resource, crowds_.congestion(resource, resources_.utilization(resource)), !source);
+  const bool is_node = resources_.is_node(resource);
   const auto notices = [&](const Occupant& occupant) {
     return congestion > occupant.tolerance && source.value_or(occupant.source) == occupant.source;
   };
   for (const Occupant& occupant : crowds_.occupants(resource)) {
-    if (notices(occupant)) prefetch(&operators_[occupant.owner]);
+    if (notices(occupant)) prefetch(&operators_[occupant.owner].latency_stale);
   }
   for (const Occupant& occupant : crowds_.occupants(resource)) {
     if (!notices(occupant)) continue;
-    if (occupant.station->input == none) operators_[occupant.owner].served_at.reset();
+    if (is_node) operators_[occupant.owner].served_at.reset();
     mark(occupant.owner);
   }
 }
@@ -152,8 +153,10 @@ Train Latencies::describe_links(OperatorId id, int index, FreshStations& station
 }
 
 void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled) {
-  for (; !stale_.empty(); stale_.pop()) {
+  while (!stale_.empty()) {
     const OperatorId id = stale_.top();
+    stale_.pop();
+    if (!stale_.empty() && operators_.has(stale_.top())) operators_[stale_.top()].expect();
     if (!operators_.has(id) || !std::exchange(operators_[id].latency_stale, false)) continue;
     FluidOperator& op = operators_[id];
     const bool described = std::exchange(op.described, false);
@@ -162,7 +165,7 @@ void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled
     if (!described && std::abs(delay - op.delay_passed_on) <= negligible_jostle * delay) continue;
     op.delay_passed_on = delay;
     for (const OperatorId consumer : op.consumers) {
-      if (!described) prefetch(&operators_[consumer]);
+      if (!described && !operators_[consumer].latency_stale) operators_[consumer].expect();
       mark(consumer);
     }
     std::ranges::copy(op.sink_of, std::back_inserter(described ? changed : jostled));

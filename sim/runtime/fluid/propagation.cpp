@@ -1,7 +1,6 @@
 #include "runtime/fluid/propagation.hpp"
 
 #include "model/windows.hpp"
-#include "runtime/prefetch.hpp"
 
 namespace mscsim {
 namespace {
@@ -34,7 +33,7 @@ void keep_older(Line& oldest, const Line& age) {
 }  // namespace
 
 void Propagation::mark(OperatorId id) {
-  prefetch(&operators_[id]);
+  operators_[id].expect();
   if (!std::exchange(operators_[id].stale, true)) stale_.push(id);
 }
 

@@ -28,6 +28,7 @@ class FluidResources {
   int take_credits(OperatorId consumer, double limit);
   void give_back(int resource);
   [[nodiscard]] Holdup describe(int resource) const;
+  [[nodiscard]] bool is_node(int resource) const { return entries_[resource].node.has_value(); }
   /// How many threads a resource can serve at full speed: 1 unless it is a node with several cores.
   [[nodiscard]] double cores(int resource) const { return entries_[resource].cores; }
   [[nodiscard]] double utilization(int resource) const;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/prefetch.hpp"
+#include "model/prefetch.hpp"
 
 namespace mscsim::records {
 namespace {

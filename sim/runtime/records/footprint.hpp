@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "runtime/prefetch.hpp"
+#include "model/prefetch.hpp"
 
 namespace mscsim::records {
 

@@ -1,6 +1,6 @@
 #include "runtime/records/scheduler.hpp"
 
-#include "runtime/prefetch.hpp"
+#include "model/prefetch.hpp"
 
 namespace mscsim::records {
 

@@ -21,4 +21,11 @@ void prefetch(const T* first, std::size_t count = 1) {
   }
 }
 
+/// The same for two members of one object, and those between them.
+void prefetch_from_to(const auto& first, const auto& last) {
+  const char* end = reinterpret_cast<const char*>(&last + 1);
+  for (const char* line = reinterpret_cast<const char*>(&first); line < end; line += cache_line) prefetch_line(line);
+  prefetch_line(end - 1);
+}
+
 }  // namespace mscsim
