@@ -28,7 +28,8 @@ void WaitScreen::note_change(OperatorId source) {
 }
 
 WaitScreen::Entry WaitScreen::measure(const Submission& submission, double fill) {
-  Entry entry{room_needs(state_, {submission.id(), &submission.application()}, fill),
+  const Newcomer newcomer{submission.id(), &submission.application()};
+  Entry entry{room_needs(state_, state_.flow().merge({&newcomer, 1}, state_.settings().merge), fill),
               {{&wide_changes_, wide_changes_}}};
   for (const Operator& op : submission.application().graph->operators) {
     if (!op.rate) continue;

@@ -200,6 +200,20 @@ TEST_CASE("others are moved to make room only where that pays") {
   CHECK(plan_late("10TB").plan() == nullptr);
 }
 
+TEST_CASE("no search is spent on moving others where no packing of them leaves the room") {
+  // Two nodes of 100 hold 60 each. The 80 that is left would do for 70, but no two of the three go together.
+  std::string jobs;
+  for (const int load : {60, 60, 70})
+    jobs += source_and_step("j" + std::to_string(jobs.size()), "rate: " + std::to_string(load), "cost: 1");
+  Planning planning(on_one_site("nodes: 2", jobs));
+  planning.start(0);
+  planning.start(1);
+  const PlanResult result = plan(planning.state, planning.request({2}, {.move_strangers = true}));
+  REQUIRE(result.plan() == nullptr);
+  CHECK(result.obstacle().kind == Kind::fragmented);
+  CHECK(result.effort.attempts == plan(planning.state, planning.request({2})).effort.attempts);
+}
+
 TEST_CASE("operators are split by the core, packed by the node, and given the cheapest mix of pools") {
   const std::string pools =
       "pools: [{name: s, nodes: 30, node_price: 5}, {name: l, nodes: 4, capacity: 800, cores: 8, node_price: 30}]";

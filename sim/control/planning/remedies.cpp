@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "control/planning/room_needs.hpp"
 #include "control/planning/task_groups.hpp"
 
 namespace mscsim {
@@ -197,12 +198,16 @@ bool move_strangers(const Obstacle& obstacle, const Progress& progress, Attempt&
   if (!progress.request.may.move_strangers || attempt.moves_strangers || !may_concede(progress, attempt)) return false;
   const ControlState& state = progress.state;
   std::vector<OperatorId> scope;
+  std::vector<NodeId> cleared;
   for (const NodeId node : roomiest_nodes(obstacle, state)) {
     const auto& tenants = state.ledger()[node].tenants;
-    if (count_of(scope) + count_of(tenants) <= most_strangers)
-      scope.insert(scope.end(), tenants.begin(), tenants.end());
+    if (count_of(scope) + count_of(tenants) > most_strangers) continue;
+    scope.insert(scope.end(), tenants.begin(), tenants.end());
+    cleared.push_back(node);
   }
   if (scope.empty()) return false;
+  const auto needs = room_needs(state, progress.merged, attempt.utilization);
+  if (!needs || !needs->fit_beside_tenants_of(cleared, state)) return false;
   std::vector<AppId> applications = progress.request.applications;
   for (const OperatorId id : scope) {
     std::ranges::copy(state.flow()[id].users | std::views::take(most_strangers), std::back_inserter(applications));

@@ -10,6 +10,8 @@ namespace {
 
 /// A packing that this many steps neither find nor rule out is taken to exist.
 constexpr int most_packing_steps = 2000;
+/// One that takes this many steps more than first fit is taken to be beyond the planner.
+constexpr int most_steps_back = 100;
 
 double limit_of(const Ledger& ledger, int pool, double fill) {
   return std::max(0.0, node_limit(ledger.layout().pools()[pool], fill)) * (1 + load_tolerance);
@@ -55,6 +57,17 @@ bool may_pack(std::span<const double> loads, std::vector<double>& gaps, int& ste
     *gap = width;
   }
   return false;
+}
+
+/// A replica that is too heavy for the target takes no more than its node.
+void add_loads_on(const ControlState& state, NodeId node, double fill, std::vector<double>& loads) {
+  const double limit = limit_of(state.ledger(), state.layout().pool_of(node), fill);
+  for (const OperatorId id : sorted_unique(state.ledger()[node].tenants)) {
+    for (int r = 0; r < count_of(state[id].claims); ++r) {
+      if (state[id].replicas[r].node != node) continue;
+      loads.push_back(std::min(limit, state.layout().kind(node).drawn_by(state[id].claims[r].load)));
+    }
+  }
 }
 
 }  // namespace
@@ -103,6 +116,26 @@ bool RoomNeeds::may_fit_on(const Ledger& ledger, int site) const {
   return may_pack(loads, gaps, steps_left);
 }
 
+bool RoomNeeds::fit_beside_tenants_of(const std::vector<NodeId>& nodes, const ControlState& state) const {
+  if (divisible_) return true;
+  const Ledger& ledger = state.ledger();
+  std::vector<double> loads;
+  for (const Need& need : needs_) loads.push_back(need.load);
+  for (const NodeId node : nodes) add_loads_on(state, node, fill_, loads);
+  std::vector<double> gaps =
+      widest_gaps(ledger, std::views::iota(0, count_of(state.layout().pools())), fill_, count_of(loads));
+  for (const NodeId node : nodes) {
+    const double limit = limit_of(ledger, state.layout().pool_of(node), fill_);
+    if (const auto gap = std::ranges::find(gaps, limit - ledger[node].load); gap != gaps.end()) gaps.erase(gap);
+    gaps.push_back(limit);
+  }
+  std::erase(loads, 0);
+  std::ranges::sort(loads, std::greater<>());
+  std::ranges::sort(gaps);
+  int steps_left = count_of(loads) + most_steps_back;
+  return may_pack(loads, gaps, steps_left) && steps_left >= 0;
+}
+
 FreeRoom free_room(const ControlState& state, double fill) {
   FreeRoom room{std::vector<double>(state.platform().sites.size())};
   const auto pools = std::views::iota(0, count_of(state.layout().pools()));
@@ -113,8 +146,7 @@ FreeRoom free_room(const ControlState& state, double fill) {
   return room;
 }
 
-std::optional<RoomNeeds> room_needs(const ControlState& state, const Newcomer& newcomer, double fill) {
-  const Merged merged = state.flow().merge({&newcomer, 1}, state.settings().merge);
+std::optional<RoomNeeds> room_needs(const ControlState& state, const Merged& merged, double fill) {
   const Subgraph graph(state, merged, {}, {});
   const PlanRequest request{.utilization = fill};
   const Attempt attempt(request);

@@ -34,6 +34,9 @@ class RoomNeeds {
   /// False only if no packing exists that leaves the other replicas where they are. Sums show most of that: for every
   /// size, the replicas of at least that size must fit into the gaps of at least that size. A short search follows.
   [[nodiscard]] bool may_fit(const Ledger& ledger) const;
+  /// Whether they and the tenants of some nodes, packed afresh and free of all pins, each find a gap. If even that
+  /// fails, a search that must also keep to sites is very unlikely to succeed.
+  [[nodiscard]] bool fit_beside_tenants_of(const std::vector<NodeId>& nodes, const ControlState& state) const;
 
  private:
   /// Those that are pinned to a site on that site, or with `none`, all on any.
@@ -48,7 +51,7 @@ class RoomNeeds {
 /// If nodes are filled to `fill` of their capacity.
 FreeRoom free_room(const ControlState& state, double fill);
 
-/// The least that the new operators of an application need; nothing if they cannot even be split.
-std::optional<RoomNeeds> room_needs(const ControlState& state, const Newcomer& newcomer, double fill);
+/// The least that the new operators of a merge need; nothing if they cannot even be split.
+std::optional<RoomNeeds> room_needs(const ControlState& state, const Merged& merged, double fill);
 
 }  // namespace mscsim
