@@ -47,7 +47,11 @@ void Latencies::mark_users(int resource, std::optional<OperatorId> source) {
   }
   for (const Occupant& occupant : crowds_.occupants(resource)) {
     if (!notices(occupant)) continue;
-    if (is_node) operators_[occupant.owner].served_at.reset();
+    if (is_node) {
+      operators_[occupant.owner].served_at.reset();
+    } else {
+      occupant.station->idle.reset();
+    }
     mark(occupant.owner);
   }
 }
@@ -279,8 +283,11 @@ Passage Latencies::cross(const FluidInput& input, const Station* stations) const
 }
 
 bool Latencies::is_idle_for(const Station& station) const {
-  return station.resource != none &&
-         crowds_.congestion(station, resources_.utilization(station.resource)) <= station.tolerance;
+  if (station.resource == none) return false;
+  if (!station.idle) {
+    station.idle = crowds_.congestion(station, resources_.utilization(station.resource)) <= station.tolerance;
+  }
+  return *station.idle;
 }
 
 Passage Latencies::pass(const Station& station, const Irregularity& arrivals) const {
