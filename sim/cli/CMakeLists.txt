@@ -16,10 +16,9 @@ target_sources(mscsim_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/commands.cpp)
 
 add_executable(mscsim main.cpp)
 target_link_libraries(mscsim PRIVATE mscsim_cli)
-# A long run fragments glibc's heap, which costs a large one a tenth of its time. The sanitizers bring their own.
-find_library(MIMALLOC mimalloc)
-if(MIMALLOC AND NOT MSCSIM_SANITIZE)
-  # The standard library comes first, for its operator new: mimalloc's aborts without calling the new-handler.
-  target_link_libraries(mscsim PRIVATE -Wl,--push-state,--no-as-needed,-lstdc++ ${MIMALLOC} -Wl,--pop-state)
+# A long run fragments glibc's heap, which costs a large one a fifth of its time. The sanitizers bring their own.
+find_library(TCMALLOC tcmalloc_minimal)
+if(TCMALLOC AND NOT MSCSIM_SANITIZE)
+  target_link_libraries(mscsim PRIVATE -Wl,--push-state,--no-as-needed ${TCMALLOC} -Wl,--pop-state)
 endif()
 set_target_properties(mscsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
