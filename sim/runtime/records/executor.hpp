@@ -91,7 +91,12 @@ class Activity final : private Alarm {
   void start(double amount);
   /// Abandons what is under way, if anything is.
   void stop();
-  void trace(Footprint& footprint) const { footprint.add(static_cast<const Alarm&>(*this), resources_); }
+  /// It must use a resource.
+  void trace(Footprint& footprint) const {
+    footprint.add(static_cast<const Alarm&>(*this), speed_);
+    footprint.add(resources_.front());
+  }
+  using Alarm::now;
 
  private:
   friend class Executor;
@@ -102,9 +107,9 @@ class Activity final : private Alarm {
   void hand_to_simgrid();
 
   State state_ = State::idle;
-  Executor& executor_;
   double speed_ = 0;
   boost::container::small_vector<Resource*, 3> resources_;
+  Executor& executor_;
   Executor::Ends ends_;
   Executor::Action* action_ = nullptr;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <span>
 
 #include "model/prefetch.hpp"
 
@@ -14,26 +13,27 @@ namespace mscsim::records {
 /// It is only a hint: what is missing from it, or has been freed, changes no result.
 class Footprint {
  public:
-  [[nodiscard]] bool full() const { return size_ == most_lines; }
+  [[nodiscard]] bool full() const { return distances_.back() != 0; }
   void add(const auto& object) { add(object, object); }
   /// Two members of one object, and those between them.
   void add(const auto& first, const auto& last) {
     const auto end = reinterpret_cast<std::uintptr_t>(&last + 1);
     for (auto line = reinterpret_cast<std::uintptr_t>(&first) / cache_line; line * cache_line < end; ++line) {
-      if (size_ == 0) first_line_ = line;
+      if (first_line_ == 0) first_line_ = line;
       const auto distance = static_cast<std::int32_t>(line - first_line_);
-      if (!full() && std::ranges::count(distances(), distance) == 0) distances_[size_++] = distance;
+      auto* place = std::find_if(distances_.begin() + 1, distances_.end(),
+                                 [distance](std::int32_t known) { return known == 0 || known == distance; });
+      if (place != distances_.end() && distance != 0) *place = distance;
     }
   }
 
  private:
   friend class Fetcher;
-  static constexpr int most_lines = 42;
-  [[nodiscard]] std::span<const std::int32_t> distances() const { return {distances_.data(), size_}; }
+  /// With its alarm, a footprint of so many takes two lines itself.
+  static constexpr int most_lines = 28;
 
   std::uintptr_t first_line_ = 0;
-  std::uint32_t size_ = 0;
-  std::array<std::int32_t, most_lines> distances_{};  ///< Of its cache lines from the first.
+  std::array<std::int32_t, most_lines> distances_{};  ///< Of its cache lines from the first; 0 after the last.
 };
 
 /// Fetches footprints a few lines at a time, between other work. A processor stalls, or drops prefetches, once some
@@ -44,23 +44,22 @@ class Fetcher {
   void begin(const Footprint* footprint) {
     while (next_ < end_) fetch_some();
     next_ = end_ = nullptr;
-    if (footprint == nullptr) return;
+    if (footprint == nullptr || footprint->first_line_ == 0) return;
     first_line_ = footprint->first_line_;
     next_ = footprint->distances_.data();
-    end_ = next_ + footprint->size_;
+    end_ = next_ + Footprint::most_lines;
     fetch_some();
   }
   void fetch_some() {
     if (next_ >= end_) return;
-#pragma GCC unroll 6
+#pragma GCC unroll 4
     for (int line = 0; line < lines_at_once; ++line)
       prefetch_line(reinterpret_cast<const char*>((first_line_ + next_[line]) * cache_line));  // NOLINT(*-int-to-ptr)
-    next_ += lines_at_once;
+    next_ = next_[lines_at_once - 1] == 0 ? end_ : next_ + lines_at_once;
   }
 
  private:
-  /// The places beyond a footprint's last line stand for its first.
-  static constexpr int lines_at_once = 6;
+  static constexpr int lines_at_once = 4;
   static_assert(Footprint::most_lines % lines_at_once == 0);
 
   std::uintptr_t first_line_ = 0;

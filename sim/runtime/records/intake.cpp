@@ -22,7 +22,8 @@ Intake::Intake(Context& context, const RunningOperator& source)
 void Intake::connect(const RunningOperator& source) {
   exchange_.connect_to_log(source);
   replicas_ = count_of(source.replicas);
-  for (int buffer = 0; buffer < (partitions_.empty() ? 1 : replicas_); ++buffer) exchange_.buffer(buffer).writer = this;
+  for (int buffer = 0; buffer < (partitions_.empty() ? 1 : replicas_); ++buffer)
+    exchange_.buffer(buffer).set_writer(*this);
 }
 
 void Intake::reschedule(const RateSchedule& schedule, double now) {

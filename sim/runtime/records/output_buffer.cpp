@@ -7,16 +7,17 @@
 namespace mscsim::records {
 
 OutputBuffer::OutputBuffer(Exchange& exchange, int replica, const std::vector<std::pair<int, double>>& consumers)
-    : exchange_(exchange),
+    : topic_(exchange.topic_),
+      broadcasts_(exchange.input_ && exchange.input_->partitioning == Partitioning::broadcast),
+      exchange_(exchange),
       allowance_(exchange.gated_ ? 0 : infinity),
-      replica_(replica),
-      topic_(exchange.topic_),
-      broadcasts_(exchange.input_ && exchange.input_->partitioning == Partitioning::broadcast) {
+      replica_(replica) {
   Replicas hands;
   for (const auto& [consumer, share] : consumers) {
     hands.push_back({share});
-    lanes_.push_back({consumer, exchange.handover_delay(replica, consumer),
-                      !exchange.input_ || exchange.producers_[replica].node == exchange.consumers_[consumer].node});
+    lanes_.push_back({consumer,
+                      !exchange.input_ || exchange.producers_[replica].node == exchange.consumers_[consumer].node,
+                      exchange.handover_delay(replica, consumer)});
   }
   partitioner_ = Partitioner(hands, replica);
   const Buffers& sizes =
@@ -49,8 +50,8 @@ void OutputBuffer::allow(double records) {
 }
 
 bool OutputBuffer::has_room(double records) {
-  if (blocked_ || !exchange_.open_ || allowance_ <= 0 || partitioner_.next() == none) return false;
-  if (!broadcasts_) return lane_has_room(partitioner_.next(), records);
+  if (blocked_ || !exchange_.open_ || allowance_ <= 0 || next_lane() == none) return false;
+  if (!broadcasts_) return lane_has_room(next_lane(), records);
   return std::ranges::all_of(std::views::iota(0, count_of(lanes_)),
                              [&](int lane) { return lane_has_room(lane, records); });
 }
@@ -80,7 +81,7 @@ void OutputBuffer::store(Batch batch) {
 
 void OutputBuffer::step() {
   send_unsent();
-  if (unsent_.empty()) exchange_.context_.scheduler.wake(*writer);
+  if (unsent_.empty()) exchange_.context_.scheduler.wake(*writer_);
 }
 
 void OutputBuffer::send_unsent() {
@@ -98,8 +99,8 @@ void OutputBuffer::send(Batch batch) {
     for (int lane = 0; lane < count_of(lanes_); ++lane) enter(lane, batch);
     return;
   }
-  const int lane = partitioner_.next();
-  partitioner_.dealt(batch.records, exchange_.mixed_ ? exchange_.batch_size_ : 0);
+  const int lane = next_lane();
+  if (lanes_.size() > 1) partitioner_.dealt(batch.records, exchange_.mixed_ ? exchange_.batch_size_ : 0);
   enter(lane, batch);
 }
 

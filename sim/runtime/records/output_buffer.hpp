@@ -37,15 +37,15 @@ class alignas(cache_line) OutputBuffer : public Process {
   void step() override;
   void trace(Footprint& footprint, bool passes_on) const override;
 
-  Process* writer = nullptr;
+  void set_writer(Process& writer) { writer_ = &writer; }
 
  private:
   friend class Exchange;
   /// The way to one replica of the consumer.
   struct Lane {
     int consumer = 0;
-    double added_delay = 0;
     bool local = true;
+    double added_delay = 0;
     std::unique_ptr<Stream> stream;  ///< Unless it is local; made when first needed.
   };
   [[nodiscard]] bool is_topic() const { return topic_ || lagging_; }
@@ -54,23 +54,27 @@ class alignas(cache_line) OutputBuffer : public Process {
       if (lane.stream) visit(*lane.stream);
     }
   }
+  /// `none` if it has no lane.
+  [[nodiscard]] int next_lane() const { return lanes_.size() == 1 ? 0 : partitioner_.next(); }
   void set_terms();
   bool lane_has_room(int lane, double records);
   void enter(int lane, const Batch& batch);
   void send_unsent();
   void send(Batch batch);
 
-  Exchange& exchange_;
-  double allowance_;
-  int replica_;
   bool topic_;
   bool broadcasts_;
-  bool lagging_ = false;     ///< What it holds comes from a topic, so it stays one until it has drained.
-  bool blocked_ = false;     ///< It is in line for room in an inbox.
-  Partitioner partitioner_;  ///< Over the lanes.
+  bool lagging_ = false;  ///< What it holds comes from a topic, so it stays one until it has drained.
+  bool blocked_ = false;  ///< It is in line for room in an inbox.
+  Exchange& exchange_;
+  double allowance_;
   std::unique_ptr<NetworkBuffers> network_;  ///< If its engine has them.
   boost::container::small_vector<Lane, 1> lanes_;
   BatchStore unsent_;
+  // What every record needs is above, on two cache lines.
+  Partitioner partitioner_;  ///< Over the lanes.
+  Process* writer_ = nullptr;
+  int replica_;
 };
 
 }  // namespace mscsim::records

@@ -32,7 +32,6 @@ class Partitioner {
   [[nodiscard]] int next() const { return next_; }
   /// Turns dither by up to `slack` records.
   void dealt(double records, double slack = 0) {
-    if (hands_.size() == 1) return;
     Hand& hand = hands_[next_];
     hand.due += (records + (slack > 0 ? slack * hand.dither.advance(records / slack) : 0)) / hand.share;
     choose();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <boost/container/vector.hpp>
 #include <cstddef>
+#include <type_traits>
 
 namespace mscsim::records {
 
@@ -20,6 +22,9 @@ class Queue {
   [[nodiscard]] const T& front() const { return *begin(); }
   [[nodiscard]] T& back() { return items_.back(); }
 
+  /// What `empty` looks at.
+  [[nodiscard]] const auto& storage() const { return items_; }
+
   void push_back(const T& item) { items_.push_back(item); }
   void push_front(const T& item) { items_.insert(items_.begin() + first_, item); }
   /// The items move up once half of the places are vacant, which is one move a call on average.
@@ -36,7 +41,8 @@ class Queue {
 
  private:
   std::size_t first_ = 0;
-  boost::container::small_vector<T, Inline> items_;
+  /// A small_vector has room for one item even if it is asked for none.
+  std::conditional_t<Inline == 0, boost::container::vector<T>, boost::container::small_vector<T, Inline>> items_;
 };
 
 }  // namespace mscsim::records

@@ -39,6 +39,7 @@ class Scheduler {
   [[nodiscard]] double now() const { return now_; }
   /// Only for use within a step: an actor sets an Alarm instead.
   void wake(Process& process) {
+    fetcher_.fetch_some();
     if (!std::exchange(process.woken_, true)) woken_.push_back(&process);
   }
 

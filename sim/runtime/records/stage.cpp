@@ -178,6 +178,16 @@ void Stage::wake_all() {
   for (const auto& worker : workers_) context_.scheduler.wake(*worker);
 }
 
+void Stage::add_observer(SinkObserver& observer) {
+  observers_.push_back(&observer);
+  observed_ = true;
+}
+
+void Stage::remove_observer(SinkObserver& observer) {
+  observers_.erase(std::ranges::find(observers_, &observer));
+  observed_ = !observers_.empty();
+}
+
 double Stage::draw_work(const Batch& batch) {
   if (cost_ == 0) return 0;
   const double units = service_ == Service::exponential ? erlang(random_, batch.records) : batch.records;
@@ -192,12 +202,15 @@ void Stage::count(const Batch& batch, double work) {
   processed_ += batch.records;
   work_ += work;
   context_.usage.totals.work += work;
+  if (!observed_) return;
   for (SinkObserver* observer : observers_) observer->processed(batch, now);
 }
 
 void Stage::trace(Footprint& footprint, bool ends) const {
-  if (!ends && !is_free()) return footprint.add(cost_, random_);
-  footprint.add(cost_, windows_);
+  footprint.add(cost_);
+  if (service_ == Service::exponential) footprint.add(random_);
+  if (!observed_ || (!ends && !is_free())) return;
+  footprint.add(observers_);
   for (const SinkObserver* observer : observers_) observer->trace(footprint);
 }
 

@@ -59,8 +59,8 @@ class alignas(cache_line) Stage {
   [[nodiscard]] bool filled_a_core(double period) const;
   [[nodiscard]] bool was_starved() const { return starved_; }
   [[nodiscard]] bool worked_at(int replica) const { return workers_[replica]->audited_work() > 0; }
-  void add_observer(SinkObserver& observer) { observers_.push_back(&observer); }
-  void remove_observer(SinkObserver& observer) { observers_.erase(std::ranges::find(observers_, &observer)); }
+  void add_observer(SinkObserver& observer);
+  void remove_observer(SinkObserver& observer);
 
   [[nodiscard]] OperatorId id() const { return id_; }
   [[nodiscard]] const std::vector<Stage*>& producers() const { return producers_; }
@@ -97,19 +97,20 @@ class alignas(cache_line) Stage {
   void attach_workers();
   void halt_workers();
 
-  // What every record needs comes first, and together.
   Context& context_;
   double cost_;
   Service service_;
   bool paused_ = false;
   bool mixed_ = false;
+  bool observed_ = false;
   std::unique_ptr<InputRate> input_rate_;  ///< Only if its cost depends on it.
-  Random random_;
+  std::unique_ptr<Windows> windows_;
   double processed_ = 0;
   double work_ = 0;
-  boost::container::small_vector<SinkObserver*, 1> observers_;
   UnsavedWork unsaved_;
-  std::unique_ptr<Windows> windows_;
+  // What every record needs is above, on one cache line, and what some need is on the next.
+  Random random_;
+  boost::container::small_vector<SinkObserver*, 1> observers_;
 
   OperatorId id_;
   const RunningOperator& op_;

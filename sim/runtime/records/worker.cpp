@@ -14,7 +14,6 @@ constexpr double selectivity_rounding = 1e-9;
 
 Worker::Worker(Context& context, Stage& stage, int index)
     : index_(index),
-      context_(context),
       stage_(stage),
       node_(context.node(replica().node)),
       selectivity_(stage.op().spec->selectivity),
@@ -38,7 +37,7 @@ const Replica& Worker::replica() const { return stage_.replicas()[index_]; }
 
 void Worker::begin_execution(State state) {
   state_ = state;
-  const double now = context_.scheduler.now();
+  const double now = execution_.now();
   node_.meter.count(now, 1);
   began_at_ = node_.meter.work_of_one(now);
   execution_.start(work_ * flops_per_work_);
@@ -46,7 +45,7 @@ void Worker::begin_execution(State state) {
 
 void Worker::end_execution() {
   unaudited_ += progress();
-  node_.meter.count(context_.scheduler.now(), -1);
+  node_.meter.count(execution_.now(), -1);
 }
 
 void Worker::audit() {
@@ -70,7 +69,7 @@ void Worker::attach() {
   buffers_.clear();
   for (Exchange* exchange : stage_.outputs()) {
     buffers_.push_back(&exchange->buffer(index_));
-    buffers_.back()->writer = this;
+    buffers_.back()->set_writer(*this);
     writing += exchange->writing_work(index_) * selectivity_;
   }
   feeds_.clear();
@@ -86,9 +85,9 @@ void Worker::halt() {
     execution_.stop();
     end_execution();
   }
-  if (state_ == State::serving) batch_from_->put_back(index_, batch_);
+  if (state_ == State::serving) feeds_[served_feed_].exchange->put_back(index_, batch_);
   if (state_ == State::served) emit(&OutputBuffer::store);
-  replay_due_ = 0;
+  replay_due_ = false;
   state_ = State::idle;
 }
 
@@ -99,10 +98,10 @@ void Worker::step() {
       emit(&OutputBuffer::write);
     }
     Feed* feed = stage_.paused() ? nullptr : next_feed();
-    if (feed == nullptr && replay_due_ == 0) break;
+    if (feed == nullptr && !replay_due_) break;
     if (thread_ && !thread_->admits(*this)) return;
-    if (replay_due_ > 0) {
-      work_ = std::exchange(replay_due_, 0);
+    if (std::exchange(replay_due_, false)) {
+      work_ = replay_work_;
       return begin_execution(State::replaying);
     }
     serve(*feed);
@@ -113,7 +112,7 @@ void Worker::step() {
 bool Worker::can_go_on() const {
   if (state_ == State::served) return !backed_up();
   const auto has_batch = [](const Feed& feed) { return !feed.inbox->batches.empty(); };
-  return replay_due_ > 0 || (!stage_.paused() && std::ranges::any_of(feeds_, has_batch));
+  return replay_due_ || (!stage_.paused() && std::ranges::any_of(feeds_, has_batch));
 }
 
 bool Worker::backed_up() const { return std::ranges::any_of(buffers_, &OutputBuffer::backed_up); }
@@ -128,9 +127,11 @@ Worker::Feed* Worker::next_feed() {
 
 void Worker::serve(Feed& feed) {
   batch_ = feed.exchange->take(index_);
-  batch_from_ = feed.exchange;
-  turn_ = std::max(turn_, feed.turn);
-  feed.turn = turn_ + batch_.records;
+  if (feeds_.size() > 1) {
+    served_feed_ = static_cast<int>(&feed - feeds_.data());
+    turn_ = std::max(turn_, feed.turn);
+    feed.turn = turn_ + batch_.records;
+  }
   work_ = stage_.draw_work(batch_) * load_factor_ + feed.broker_cost * batch_.records;
   if (work_ > 0) {
     begin_execution(State::serving);
@@ -169,7 +170,7 @@ void Worker::trace(Footprint& footprint, bool passes_on) const {
   const bool executes = !stage_.is_free();
   if (executes) footprint.add(node_);
   if (passes_on) {
-    for (const Feed& feed : feeds_) footprint.add(feed.inbox->batches);
+    for (const Feed& feed : feeds_) footprint.add(feed.inbox->batches.storage());
   }
   if (executes && !passes_on) return;
   for (const OutputBuffer* buffer : buffers_) buffer->trace(footprint, true);

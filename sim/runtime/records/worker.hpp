@@ -21,7 +21,10 @@ class alignas(cache_line) Worker : public Process {
   /// Puts back the batch in service, to be served again from the start, and hands over its results. Ends a replay.
   void halt();
   /// Does this much work before it takes another batch, and then tells its stage.
-  void replay(double work) { replay_due_ = work; }
+  void replay(double work) {
+    replay_due_ = work > 0;
+    replay_work_ = work;
+  }
   /// Hands over a window's result. Only for use within a step.
   void emit_result(const Batch& result);
   /// What it has done of a replay that is under way.
@@ -54,7 +57,7 @@ class alignas(cache_line) Worker : public Process {
   [[nodiscard]] const Replica& replica() const;
   [[nodiscard]] bool backed_up() const;
   /// The work of the execution that is under way, so far.
-  [[nodiscard]] double progress() const { return node_.meter.work_of_one(context_.scheduler.now()) - began_at_; }
+  [[nodiscard]] double progress() const { return node_.meter.work_of_one(execution_.now()) - began_at_; }
   void begin_execution(State state);
   void end_execution();
   Feed* next_feed();
@@ -62,8 +65,8 @@ class alignas(cache_line) Worker : public Process {
   void emit(void (OutputBuffer::*hand_over)(Batch));
 
   State state_ = State::idle;
+  bool replay_due_ = false;
   int index_;
-  Context& context_;
   Stage& stage_;
   NodeUsage& node_;
   double selectivity_;
@@ -72,16 +75,16 @@ class alignas(cache_line) Worker : public Process {
   boost::container::small_vector<Feed, 1> feeds_;
   boost::container::small_vector<OutputBuffer*, 1> buffers_;
   Batch batch_;
-  Exchange* batch_from_ = nullptr;
   double work_ = 0;
-  double began_at_ = 0;   ///< By its node's `work_of_one`.
-  double unaudited_ = 0;  ///< Work since the last audit, without that of the execution under way.
-  double replay_due_ = 0;
+  double began_at_ = 0;             ///< By its node's `work_of_one`.
+  double unaudited_ = 0;            ///< Work since the last audit, without that of the execution under way.
   std::shared_ptr<Thread> thread_;  ///< Null if it has one of its own.
-  double turn_ = 0;
-  double owed_;  ///< The fraction of an output record that selectivity has left over.
+  double owed_;                     ///< The fraction of an output record that selectivity has left over.
   Activity execution_;
-  // What every record needs is above.
+  // What every record needs is above, on five cache lines.
+  double turn_ = 0;
+  int served_feed_ = 0;  ///< Where `batch_` has come from.
+  double replay_work_ = 0;
   Dither dither_;
   double audited_ = 0;
 };
