@@ -35,6 +35,8 @@ pid_t start_child(const std::function<void()>& work) {
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (child > 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // Most children end within milliseconds, and clearing huge pages would add a sixth to that.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   // Nothing may unwind into the parent's code, or run its exit handlers.
   [&]() noexcept {
     try {
