@@ -1,4 +1,6 @@
 #include <deque>
+#include <optional>
+#include <span>
 
 #include "runtime/records/arrivals.hpp"
 #include "runtime/records/batch.hpp"
