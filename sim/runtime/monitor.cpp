@@ -76,6 +76,7 @@ void Monitor::read(AppId app, Reading& reading) const {
   reading.time = world_.agenda.now();
   reading.app = plane_.counters(app);
   reading.operators.clear();
+  reading.operators.reserve(watches_[app]->operators.size());
   for (const OperatorId id : watches_[app]->operators) reading.operators.push_back(plane_.counters(id));
 }
 
@@ -121,6 +122,7 @@ void Monitor::compare(AppId app, Watch& watch) {
   AppSample& sample = watch.latest;
   sample = {.app = app, .from = first.time, .to = last.time, .operators = std::move(sample.operators)};
   sample.operators.clear();
+  sample.operators.reserve(watch.operators.size());
   sample.offered_rate = measured(grown(&AppCounters::offered) / seconds);
   sample.admitted_rate = measured(grown(&AppCounters::admitted) / seconds);
   if (const double records = grown(&AppCounters::sink_records); records > 1e-9 * last.app.sink_records) {

@@ -43,16 +43,14 @@ void Latencies::mark_users(int resource, std::optional<OperatorId> source) {
     return congestion > occupant.tolerance && source.value_or(occupant.source) == occupant.source;
   };
   for (const Occupant& occupant : crowds_.occupants(resource)) {
-    if (notices(occupant)) prefetch(&operators_[occupant.owner].latency_stale);
+    if (!notices(occupant)) continue;
+    prefetch(&operators_[occupant.owner].latency_stale);
+    if (!is_node) prefetch(occupant.station);
   }
   for (const Occupant& occupant : crowds_.occupants(resource)) {
     if (!notices(occupant)) continue;
-    if (is_node) {
-      operators_[occupant.owner].served_at.reset();
-    } else {
-      occupant.station->idle.reset();
-    }
-    mark(occupant.owner);
+    if (is_node) operators_[occupant.owner].served_at.reset();
+    if (is_node || !stays_idle_for(*occupant.station)) mark(occupant.owner);
   }
 }
 
@@ -288,6 +286,10 @@ bool Latencies::is_idle_for(const Station& station) const {
     station.idle = crowds_.congestion(station, resources_.utilization(station.resource)) <= station.tolerance;
   }
   return *station.idle;
+}
+
+bool Latencies::stays_idle_for(const Station& station) const {
+  return std::exchange(station.idle, std::nullopt).value_or(false) && is_idle_for(station);
 }
 
 Passage Latencies::pass(const Station& station, const Irregularity& arrivals) const {

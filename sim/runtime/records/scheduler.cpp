@@ -64,7 +64,7 @@ void Scheduler::run_at(double time) {
 Alarm::Alarm(Scheduler& scheduler, Process& owner) : scheduler_(scheduler), owner_(owner) {
   if (scheduler.spare_numbers_.empty()) {
     number_ = count_of(scheduler.slots_);
-    scheduler.fetcher_.begin(nullptr);
+    scheduler.fetcher_.begin(nullptr);  // The footprints may move.
     scheduler.slots_.push_back({this});
   } else {
     number_ = scheduler.spare_numbers_.back();
