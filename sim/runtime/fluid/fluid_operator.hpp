@@ -79,6 +79,7 @@ struct FluidInput {
   Tap tap;
   int copies = 1;
   bool chained = false;
+  bool links_idle = false;  ///< Sharing is known to add nothing to speak of on any of its links.
   std::unique_ptr<BufferedEdge> buffered;
   /// For each record:
   physical::Traffic traffic;

@@ -49,8 +49,15 @@ void Latencies::mark_users(int resource, std::optional<OperatorId> source) {
   }
   for (const Occupant& occupant : crowds_.occupants(resource)) {
     if (!notices(occupant)) continue;
-    if (is_node) operators_[occupant.owner].served_at.reset();
-    if (is_node || !stays_idle_for(*occupant.station)) mark(occupant.owner);
+    FluidOperator& op = operators_[occupant.owner];
+    if (is_node) {
+      op.served_at.reset();
+    } else {
+      bool& idle = op.inputs[occupant.station->input].links_idle;
+      idle = idle && is_idle_for(*occupant.station);
+      if (idle) continue;
+    }
+    mark(occupant.owner);
   }
 }
 
@@ -102,6 +109,7 @@ void Latencies::describe(OperatorId id) {
   crowds_.replace(op.stations, {stations.data(), stations.size()});
   op.train = leaving.scaled(op.selectivity);
   if (op.has_engine_delays) describe_engine(world_, id, op);
+  for (FluidInput& input : op.inputs) input.links_idle = false;
   op.described = true;
   op.served_at.reset();
   mark(id);
@@ -176,6 +184,7 @@ void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled
 
 void Latencies::refresh(OperatorId id) const {
   FluidOperator& op = operators_[id];
+  prefetch(&op.stations.back());
   Irregularity arrivals;
   if (op.is_source()) {
     arrivals.dispersion = op.poisson ? 1 : 0;
@@ -222,7 +231,7 @@ Irregularity Latencies::receive(FluidOperator& op) const {
   Irregularity together;
   op.latency.clear();
   const Station* stations = op.stations.data();
-  for (const FluidInput& input : op.inputs) {
+  for (FluidInput& input : op.inputs) {
     const FluidOperator& producer = operators_[input.from];
     const double weight = op.weight_of(input);
     auto [delay, arrivals] = cross(input, stations);
@@ -248,8 +257,9 @@ Irregularity Latencies::receive(FluidOperator& op) const {
 }
 
 /// A record takes all the links of its path at once, so only the slowest of them counts.
-Passage Latencies::cross(const FluidInput& input, const Station* stations) const {
+Passage Latencies::cross(FluidInput& input, const Station* stations) const {
   const Irregularity& sent = operators_[input.from].irregularity;
+  if (input.links_idle) return {input.delay, sent};
   boost::container::small_vector<std::pair<Passage, double>, 4> links;
   for (const Crossing& crossing : input.crossings) {
     const Station& station = *stations++;
@@ -259,7 +269,8 @@ Passage Latencies::cross(const FluidInput& input, const Station* stations) const
                                                   [](const auto& known) { return known.first.delay.mean(); });
     links.emplace(quicker, link, crossing.share);
   }
-  if (links.empty()) return {input.delay, sent};
+  input.links_idle = links.empty();
+  if (input.links_idle) return {input.delay, sent};
 
   Passage passage{input.delay, {}};
   DelayBlend extra;
@@ -281,15 +292,8 @@ Passage Latencies::cross(const FluidInput& input, const Station* stations) const
 }
 
 bool Latencies::is_idle_for(const Station& station) const {
-  if (station.resource == none) return false;
-  if (!station.idle) {
-    station.idle = crowds_.congestion(station, resources_.utilization(station.resource)) <= station.tolerance;
-  }
-  return *station.idle;
-}
-
-bool Latencies::stays_idle_for(const Station& station) const {
-  return std::exchange(station.idle, std::nullopt).value_or(false) && is_idle_for(station);
+  return station.resource != none &&
+         crowds_.congestion(station, resources_.utilization(station.resource)) <= station.tolerance;
 }
 
 Passage Latencies::pass(const Station& station, const Irregularity& arrivals) const {

@@ -43,10 +43,8 @@ class Latencies {
   void serve(FluidOperator& op, const Irregularity& arrivals) const;
   Irregularity receive(FluidOperator& op) const;
   /// `stations` are those of the input's crossings.
-  [[nodiscard]] Passage cross(const FluidInput& input, const Station* stations) const;
+  [[nodiscard]] Passage cross(FluidInput& input, const Station* stations) const;
   [[nodiscard]] bool is_idle_for(const Station& station) const;
-  /// Asks again, since its link's crowd has changed.
-  [[nodiscard]] bool stays_idle_for(const Station& station) const;
   [[nodiscard]] Passage pass(const Station& station, const Irregularity& arrivals) const;
 
   World world_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "model/ids.hpp"
@@ -42,8 +41,6 @@ struct Station {
   int copies = 1;
   double service = 0;  ///< Seconds that a record takes with the resource to itself.
   bool exponential = false;
-  /// Whether its link is within its `tolerance`; absent until asked, and again when the link's crowd has changed.
-  mutable std::optional<bool> idle;
   Train train;      ///< As it arrives at the operator or edge,
   double span = 0;  ///< and the seconds until it has left.
   /// The congestion of its resource up to which sharing that adds nothing to speak of. See `Crowds::congestion`.
