@@ -14,11 +14,10 @@ WaitScreen::Outlook WaitScreen::outlook(Entry& entry, const Submission& submissi
   if (entry.changes.empty() || std::ranges::any_of(entry.changes, has_changed)) entry = measure(submission, fill);
   if (!entry.needs) return Outlook::no_room;
   const auto [room, fresh] = rooms_.try_emplace(fill);
-  if (fresh) room->second = free_room(state_, fill);
+  if (fresh) room->second = free_room(state_.ledger(), fill);
   if (!entry.needs->fit_in_all(room->second)) return Outlook::no_room;
   if (beyond_target) return Outlook::may_fit;
-  const bool may_fit = entry.needs->each_fits_a_gap(room->second) && entry.needs->may_fit(state_.ledger());
-  return may_fit ? Outlook::may_fit : Outlook::fragments;
+  return entry.needs->may_fit(room->second, state_.ledger()) ? Outlook::may_fit : Outlook::fragments;
 }
 
 void WaitScreen::note_change(OperatorId source) {

@@ -70,7 +70,7 @@ Redeployment redeployment(const Replicas& before, const Replicas& after) {
   return change;
 }
 
-double restart_time(const Platform& platform, const Replicas& replicas) {
+double restart_time(const Platform& platform, std::span<const Replica> replicas) {
   double seconds = 0;
   for (const Replica& replica : replicas) seconds = std::max(seconds, platform.restart_of(replica.engine));
   return seconds;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -42,7 +43,7 @@ struct Redeployment {
 Redeployment redeployment(const Replicas& before, const Replicas& after);
 
 /// The seconds that an operator takes to restart: those of the slowest of its engines.
-double restart_time(const Platform& platform, const Replicas& replicas);
+double restart_time(const Platform& platform, std::span<const Replica> replicas);
 
 /// The sites on which an operator runs, each with the share that it holds.
 std::vector<std::pair<int, double>> shares_by_site(const Replicas& replicas);

@@ -16,6 +16,7 @@ class NodeLayout {
   explicit NodeLayout(const Experiment& experiment);
 
   [[nodiscard]] int total() const { return first_.back(); }
+  [[nodiscard]] int sites() const { return count_of(site_names_); }
   [[nodiscard]] int size(int site) const { return first_[site + 1] - first_[site]; }
   [[nodiscard]] NodeId node(int site, int index) const { return NodeId{first_[site] + index}; }
   [[nodiscard]] int site_of(NodeId node) const { return site_of_pool_[pool_of_[node]]; }

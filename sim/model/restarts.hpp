@@ -52,7 +52,7 @@ inline double state_sent(double state, const Handover& handover, bool source_is_
 }
 
 /// How long a redeployed operator stands still, if the last of its state arrives after `transfer` seconds.
-inline double pause(const Platform& platform, const Replicas& after, double transfer) {
+inline double pause(const Platform& platform, std::span<const Replica> after, double transfer) {
   return transfer + restart_time(platform, after);
 }
 

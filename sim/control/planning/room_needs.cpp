@@ -91,8 +91,10 @@ bool RoomNeeds::fit_in_all(const FreeRoom& room) const {
   });
 }
 
-bool RoomNeeds::may_fit(const Ledger& ledger) const {
-  return divisible_ || std::ranges::all_of(totals_, [&](const Need& total) { return may_fit_on(ledger, total.site); });
+bool RoomNeeds::may_fit(const FreeRoom& room, const Ledger& ledger) const {
+  if (divisible_ || needs_.empty()) return true;
+  return fits(needs_[0].load, room.widest_gap) &&
+         std::ranges::all_of(totals_, [&](const Need& total) { return may_fit_on(ledger, total.site); });
 }
 
 bool RoomNeeds::may_fit_on(const Ledger& ledger, int site) const {
@@ -136,13 +138,13 @@ bool RoomNeeds::fit_beside_tenants_of(const std::vector<NodeId>& nodes, const Co
   return may_pack(loads, gaps, steps_left) && steps_left >= 0;
 }
 
-FreeRoom free_room(const ControlState& state, double fill) {
-  FreeRoom room{std::vector<double>(state.platform().sites.size())};
-  const auto pools = std::views::iota(0, count_of(state.layout().pools()));
+FreeRoom free_room(const Ledger& ledger, double fill) {
+  FreeRoom room{std::vector<double>(ledger.layout().sites())};
+  const auto pools = std::views::iota(0, count_of(ledger.layout().pools()));
   for (const int pool : pools)
-    room.by_site[state.layout().site_of_pool(pool)] += room_in_gaps(state.ledger(), pool, fill, 0, infinity);
+    room.by_site[ledger.layout().site_of_pool(pool)] += room_in_gaps(ledger, pool, fill, 0, infinity);
   room.in_all = std::accumulate(room.by_site.begin(), room.by_site.end(), 0.0);
-  for (const double gap : widest_gaps(state.ledger(), pools, fill, 1)) room.widest_gap = gap;
+  for (const double gap : widest_gaps(ledger, pools, fill, 1)) room.widest_gap = gap;
   return room;
 }
 

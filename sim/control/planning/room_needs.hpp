@@ -27,13 +27,9 @@ class RoomNeeds {
   RoomNeeds(std::vector<Need> needs, double fill, bool divisible = false);
 
   [[nodiscard]] bool fit_in_all(const FreeRoom& room) const;
-  /// If not, `may_fit` need not be asked.
-  [[nodiscard]] bool each_fits_a_gap(const FreeRoom& room) const {
-    return divisible_ || needs_.empty() || fits(needs_[0].load, room.widest_gap);
-  }
   /// False only if no packing exists that leaves the other replicas where they are. Sums show most of that: for every
   /// size, the replicas of at least that size must fit into the gaps of at least that size. A short search follows.
-  [[nodiscard]] bool may_fit(const Ledger& ledger) const;
+  [[nodiscard]] bool may_fit(const FreeRoom& room, const Ledger& ledger) const;
   /// Whether they and the tenants of some nodes, packed afresh and free of all pins, each find a gap. If even that
   /// fails, a search that must also keep to sites is very unlikely to succeed.
   [[nodiscard]] bool fit_beside_tenants_of(const std::vector<NodeId>& nodes, const ControlState& state) const;
@@ -49,7 +45,7 @@ class RoomNeeds {
 };
 
 /// If nodes are filled to `fill` of their capacity.
-FreeRoom free_room(const ControlState& state, double fill);
+FreeRoom free_room(const Ledger& ledger, double fill);
 
 /// The least that the new operators of a merge need; nothing if they cannot even be split.
 std::optional<RoomNeeds> room_needs(const ControlState& state, const Merged& merged, double fill);

@@ -15,11 +15,9 @@ double in_whole_nodes(const Draft& draft, const Unit& unit, int site, double loa
   return joins_anchor || unit.companion_site == site ? 0 : std::max(1.0, nodes_for(load, limit)) * limit;
 }
 
-/// The price of bringing a unit's running replicas to the site and engine of the one replica in `destination`; nothing
-/// if their state has no route there.
-std::optional<double> move_price(const Draft& draft, const Unit& unit, const Replicas& destination,
+/// The price of bringing a unit's running replicas to a choice; nothing if their state has no route there.
+std::optional<double> move_price(const Draft& draft, const Unit& unit, const Choice& choice,
                                  const ByDimension& weights) {
-  const Replica& choice = destination[0];
   const Platform& platform = draft.state.platform();
   MoveEstimate move;
   double transfer = 0;
@@ -37,7 +35,8 @@ std::optional<double> move_price(const Draft& draft, const Unit& unit, const Rep
     transfer += bytes / transfer_bandwidth(draft.state, from->site, choice.site);
   }
   if (!moves || !draft.request.price_moves) return 0;
-  move.pause = physical::pause(platform, destination, transfer);
+  const Replica moved{.site = choice.site, .engine = choice.engine};
+  move.pause = physical::pause(platform, {&moved, 1}, transfer);
   return weighted_cost(migration_costs(draft.state, move), weights, draft.graph.scales);
 }
 
@@ -118,15 +117,13 @@ PlacementUnit describe_unit(const Draft& draft, const Unit& unit, const std::vec
     }
   }
   if (placed.current != none) placed.move_price.resize(choices);
-  Replicas destination;
   for (int c = 0; c < choices; ++c) {
     if (placed.load[c] == infinity) continue;
     const int site = draft.choices[c].site;
     if (!draft.shares_nodes(site) && !draft.attempt.place_singly)
       placed.load[c] = in_whole_nodes(draft, unit, site, placed.load[c]);
     if (placed.current == none) continue;
-    destination.assign(1, {.site = site, .engine = draft.choices[c].engine});
-    const auto price = move_price(draft, unit, destination, weights);
+    const auto price = move_price(draft, unit, draft.choices[c], weights);
     placed.move_price[c] = price.value_or(0);
     if (!price) placed.load[c] = infinity;
   }
