@@ -110,19 +110,21 @@ void AdmissionQueue::retry_if(bool only_lighter) {
   };
   // Moving what runs is the costliest thing to plan, so of those that only that could help, one is tried at a time.
   std::optional<std::pair<std::int64_t, AppId>> longest_untried;
-  for (auto position = waiting_.begin(); position != waiting_.end();) {
-    auto& [app, entry] = *position++;
+  std::vector<AppId> started;
+  for (auto& [app, entry] : waiting_) {
     if (!std::exchange(entry.lighter, false) && only_lighter) continue;
     const auto outlook = screen_.outlook(entry.screened, entry.submission, entry.alone != Alone::fits);
     if (outlook == WaitScreen::Outlook::no_room) continue;
     const std::pair turn(entry.last_tried, app);
     if (outlook == WaitScreen::Outlook::may_fit && try_again(entry, false)) {
-      waiting_.erase(turn.second);
+      started.push_back(app);
     } else {
       longest_untried = std::min(longest_untried.value_or(turn), turn);
     }
   }
-  if (longest_untried && try_again(waiting_.at(longest_untried->second), true)) waiting_.erase(longest_untried->second);
+  if (longest_untried && try_again(waiting_.at(longest_untried->second), true))
+    started.push_back(longest_untried->second);
+  for (const AppId app : started) waiting_.erase(app);
 }
 
 void AdmissionQueue::start(const Plan& plan) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <boost/container/flat_map.hpp>
 #include <memory>
 #include <span>
 
@@ -58,7 +58,8 @@ class AdmissionQueue {
   const ControlState& state_;
   DecisionBuilder& builder_;
   WaitScreen screen_;
-  std::map<AppId, Waiting> waiting_;  ///< Ids are in order of submission.
+  /// Ids are in order of submission. Whenever room is made all are looked at, so they lie side by side in memory.
+  boost::container::flat_map<AppId, Waiting> waiting_;
   bool any_lighter_ = false;
   std::int64_t tries_ = 0;
   std::unique_ptr<ControlState> empty_platform_;

@@ -4,6 +4,7 @@ namespace mscsim {
 
 WaitScreen::WaitScreen(const ControlState& state)
     : state_(state),
+      nodes_(state.ledger()),
       applies_(state.settings().admission == Admission::strict && state.settings().recluster == Recluster::affected &&
                state.has_declared_loads()) {}
 
@@ -14,10 +15,10 @@ WaitScreen::Outlook WaitScreen::outlook(Entry& entry, const Submission& submissi
   if (entry.changes.empty() || std::ranges::any_of(entry.changes, has_changed)) entry = measure(submission, fill);
   if (!entry.needs) return Outlook::no_room;
   const auto [room, fresh] = rooms_.try_emplace(fill);
-  if (fresh) room->second = free_room(state_.ledger(), fill);
+  if (fresh) room->second = free_room(nodes_, fill);
   if (!entry.needs->fit_in_all(room->second)) return Outlook::no_room;
   if (beyond_target) return Outlook::may_fit;
-  return entry.needs->may_fit(room->second, state_.ledger()) ? Outlook::may_fit : Outlook::fragments;
+  return entry.needs->may_fit(room->second, nodes_) ? Outlook::may_fit : Outlook::fragments;
 }
 
 void WaitScreen::note_change(OperatorId source) {

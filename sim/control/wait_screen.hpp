@@ -20,7 +20,7 @@ class WaitScreen {
   struct Entry {
     std::optional<RoomNeeds> needs;
     /// The count of wide changes, and of changes to sources like each of its own, with what each was then.
-    std::vector<std::pair<const std::int64_t*, std::int64_t>> changes;
+    boost::container::small_vector<std::pair<const std::int64_t*, std::int64_t>, 2> changes;
   };
 
   enum class Outlook : std::uint8_t {
@@ -44,6 +44,7 @@ class WaitScreen {
   Entry measure(const Submission& submission, double fill);
 
   const ControlState& state_;
+  const Occupancy nodes_;
   /// Not if it may overload nodes or plans everything again, or if the estimator's loads change as it learns.
   bool applies_;
   std::map<double, FreeRoom> rooms_;  ///< By fill.

@@ -45,7 +45,8 @@ TEST_CASE("the test of gaps never refuses what brute force packs, and refuses mo
     for (int fresh = random.between(1, 5); fresh > 0; --fresh) {
       needs.push_back({1.0 * random.between(1, 12), random.below(4) == 0 ? random.below(2) : none});
     }
-    const bool may_fit = RoomNeeds(needs, 1).may_fit(free_room(ledger, 1), ledger);
+    const Occupancy nodes(ledger);
+    const bool may_fit = RoomNeeds(needs, 1).may_fit(free_room(nodes, 1), nodes);
     if (packs(needs, gaps)) {
       REQUIRE(may_fit);
     } else {

@@ -53,7 +53,7 @@ Draft::Draft(const Subgraph& graph, const PlanRequest& request, const Attempt& a
       request(request),
       attempt(attempt),
       occupancy(graph),
-      choices(occupancy.choices()) {
+      choices(occupancy.choices(graph)) {
   double load = 0;
   for (const int vertex : graph.scope) load += graph.vertices[vertex].spec().load_at(graph.vertices[vertex].rate);
   shapes.reserve(state.platform().sites.size());

@@ -63,6 +63,10 @@ struct Draft {
   [[nodiscard]] const Pool& pool_at(int choice) const { return state.layout().pools()[shape_at(choice).pool]; }
   /// Whether a node may hold several clusters.
   [[nodiscard]] bool shares_nodes(int site) const { return state.settings().pack || shapes[site].fill > 1; }
+  /// Whether its pieces will keep their number and their loads, wherever they are placed.
+  [[nodiscard]] bool stays_as_split() const {
+    return uniform && !state.platform().broker_costs_work() && !graph.has_engine_rules;
+  }
   /// The replicas of each operator of the scope. Until it is packed, a piece has the first node of its site.
   [[nodiscard]] std::vector<Replicas> replicas() const;
 
@@ -104,7 +108,7 @@ bool may_run(const Draft& draft, const Draft::Piece& piece, int choice);
 /// The room that it takes there. One that cannot be split takes at most a node.
 double room_taken(const Draft& draft, const Draft::Piece& piece, int choice);
 
-/// Finds what room each site has. It gives an obstacle if sums alone show that the pieces cannot fit.
+/// Finds what room each site has. It gives an obstacle if the pieces plainly cannot fit.
 std::optional<Obstacle> survey_room(Draft& draft);
 
 /// Gathers the pieces into clusters. The nodes of running neighbours take part, so that the cut falls where they are

@@ -120,7 +120,7 @@ std::optional<Obstacle> follow_engine_rules(Draft& draft) {
 
 std::optional<Obstacle> fit_to_sites(Draft& draft, Effort& effort) {
   set_claims(draft);
-  const bool as_split = draft.uniform && !draft.state.platform().broker_costs_work() && !draft.graph.has_engine_rules;
+  const bool as_split = draft.stays_as_split();
   if (as_split && !draft.attempt.place_singly) return std::nullopt;
   if (!as_split) {
     std::map<int, double> loads;

@@ -2,7 +2,7 @@
 
 namespace mscsim {
 
-Occupancy::Occupancy(const Subgraph& graph) : graph_(&graph), ledger_(&graph.state.ledger()) {
+Occupancy::Occupancy(const Subgraph& graph) : ledger_(&graph.state.ledger()) {
   for (const int index : graph.scope) {
     const Subgraph::Vertex& vertex = graph.vertices[index];
     for (int r = 0; r < count_of(vertex.running()); ++r) {
@@ -46,11 +46,11 @@ void Occupancy::add(NodeId node, const Claim& claim, int tenants) {
   set(node, use);
 }
 
-std::vector<Choice> Occupancy::choices() const {
+std::vector<Choice> Occupancy::choices(const Subgraph& graph) const {
   std::vector<Choice> choices = ledger_->choices();
   std::map<int, double> cores_freed;
-  for (const int index : graph_->scope) {
-    const Subgraph::Vertex& vertex = graph_->vertices[index];
+  for (const int index : graph.scope) {
+    const Subgraph::Vertex& vertex = graph.vertices[index];
     for (int r = 0; r < count_of(vertex.running()); ++r) {
       const Replica& replica = vertex.running()[r];
       const Claim& claim = vertex.booking->claims[r];
@@ -61,7 +61,7 @@ std::vector<Choice> Occupancy::choices() const {
     }
   }
   for (Choice& choice : choices) {
-    const double slots_per_core = graph_->state.platform().engines[choice.engine].slots_per_core;
+    const double slots_per_core = graph.state.platform().engines[choice.engine].slots_per_core;
     if (slots_per_core == 0) continue;
     const double slots = (ledger_->free_cores(choice.site) + cores_freed[choice.site]) * slots_per_core;
     choice.free_slots = std::min(choice.free_slots, std::floor(slots * (1 + load_tolerance)));

@@ -19,13 +19,16 @@ class Occupancy {
   };
 
   explicit Occupancy(const Subgraph& graph);
+  /// With nothing in scope.
+  explicit Occupancy(const Ledger& ledger) : ledger_(&ledger) {}
 
+  [[nodiscard]] const NodeLayout& layout() const { return ledger_->layout(); }
   [[nodiscard]] Use operator[](NodeId node) const;
   /// `claim.load` is what the replicas draw of the node.
   void add(NodeId node, const Claim& claim, int tenants);
 
-  /// Every engine of every site, with what is left of it before packing.
-  [[nodiscard]] std::vector<Choice> choices() const;
+  /// Every engine of every site, with what is left of it without the scope of the graph that this was made for.
+  [[nodiscard]] std::vector<Choice> choices(const Subgraph& graph) const;
 
   // All of these count only nodes that are up.
 
@@ -46,7 +49,18 @@ class Occupancy {
     }
   }
 
-  /// The same from the fullest down, beginning with those that have at most `most_load`.
+  /// Calls `visit(load)` for the `count` emptiest nodes in use, and perhaps for as many others.
+  void emptiest(int pool, int count, auto visit) const {
+    int wanted = count;
+    from_emptiest(pool, [&](double load, NodeId /*node*/) {
+      visit(load);
+      if (--wanted > 0) return true;
+      wanted = count;
+      return false;
+    });
+  }
+
+  /// As `from_emptiest`, but from the fullest down, beginning with those that have at most `most_load`.
   template <class Visit>
   void from_fullest(int pool, double most_load, Visit&& visit) const {
     constexpr NodeId last{INT32_MAX};
@@ -66,7 +80,6 @@ class Occupancy {
 
   void set(NodeId node, const Use& use);
 
-  const Subgraph* graph_;
   const Ledger* ledger_;
   std::map<NodeId, Use> changed_;
   std::set<Entry> in_use_;   ///< Those of `changed_` that have tenants,

@@ -247,13 +247,8 @@ class ProblemBuilder {
     boost::container::small_vector<double, 16> gaps;
     for (const int pool : draft_.state.layout().pools_at(site)) {
       const double limit = node_limit(draft_.state.layout().pools()[pool], draft_.shapes[site].fill);
-      int wanted = count_of(loads);
-      draft_.occupancy.from_emptiest(pool, [&](double load, NodeId /*node*/) {
-        gaps.push_back(limit * (1 + load_tolerance) - load);
-        if (--wanted > 0) return true;
-        wanted = count_of(loads);
-        return false;
-      });
+      draft_.occupancy.emptiest(pool, count_of(loads),
+                                [&](double load) { gaps.push_back(limit * (1 + load_tolerance) - load); });
     }
     std::ranges::sort(gaps);
     double fitted = 0;

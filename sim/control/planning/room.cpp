@@ -4,6 +4,7 @@
 
 #include "control/planning/draft.hpp"
 #include "control/planning/node_costs.hpp"
+#include "control/planning/room_needs.hpp"
 
 namespace mscsim {
 namespace {
@@ -18,11 +19,13 @@ struct Demand {
   std::vector<double> heaviest;  ///< By site: if all that can run there did, on the engines that need the most.
   std::vector<bool> home;        ///< By site: it has a pinned operator, or a running neighbour.
   double smallest_piece = infinity;
+  std::vector<RoomNeeds::Need> needs;  ///< By piece.
 };
 
 Demand demand_of(const Draft& draft) {
   const auto sites = draft.shapes.size();
   Demand demand{0, std::vector<double>(sites), std::vector<double>(sites, -1), std::vector<bool>(sites)};
+  demand.needs.reserve(draft.pieces.size());
   for (const Draft::Piece& piece : draft.pieces) {
     double least = infinity;
     int first_site = none;
@@ -36,6 +39,7 @@ Demand demand_of(const Draft& draft) {
       demand.heaviest[last_site] = std::max(0.0, demand.heaviest[last_site]) + load;
     }
     demand.total += least;
+    demand.needs.push_back({least, first_site == last_site ? first_site : none});
     if (least > 0) demand.smallest_piece = std::min(demand.smallest_piece, least);
     if (first_site != last_site) continue;
     demand.pinned[first_site] += least;
@@ -128,6 +132,19 @@ Obstacle shortage_at(const Draft& draft, const std::vector<int>& sites, double n
   return obstacle;
 }
 
+/// Where the room suffices in all, it may still be in gaps that the pieces cannot be packed into.
+std::optional<Obstacle> lack_of_gaps(const Draft& draft, const Demand& demand, const std::vector<int>& open_sites) {
+  if (!draft.stays_as_split()) return std::nullopt;
+  double fill = 0;
+  for (const int site : open_sites) fill = std::max(fill, draft.shapes[site].fill);
+  const std::optional<int> site = RoomNeeds(demand.needs, fill).cramped_site(draft.occupancy);
+  if (!site) return std::nullopt;
+  if (*site == none) return shortage_at(draft, open_sites, demand.total, false);
+  Obstacle obstacle = shortage_at(draft, {*site}, demand.pinned[*site], true);
+  obstacle.sites.push_back({*site});
+  return obstacle;
+}
+
 }  // namespace
 
 std::optional<Obstacle> survey_room(Draft& draft) {
@@ -166,7 +183,7 @@ std::optional<Obstacle> survey_room(Draft& draft) {
     obstacle->least_fill = std::max(obstacle->least_fill, here.least_fill);
   }
   if (!obstacle && !fits(demand.total, all_room)) obstacle = shortage_at(draft, open_sites, demand.total, false);
-  return obstacle;
+  return obstacle ? obstacle : lack_of_gaps(draft, demand, open_sites);
 }
 
 std::vector<Obstacle::Place> loosely_packed_sites(const Draft& draft) {
