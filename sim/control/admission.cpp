@@ -47,7 +47,7 @@ void AdmissionQueue::start_or_defer(const Submission& submission) {
   if (entry.alone == Alone::never_fits) builder_.warn(name, fmt::format("'{}' cannot start: {}", name, entry.obstacle));
   builder_.log({.kind = "wait", .application = name, .detail = entry.obstacle});
   builder_.decision().deferrals.push_back({submission.id(), entry.obstacle});
-  waiting_.emplace(submission.id(), std::move(entry));
+  waiting_.emplace(submission.id(), std::make_unique<Waiting>(std::move(entry)));
 }
 
 bool AdmissionQueue::try_start(Waiting& entry, bool may_move_strangers) {
@@ -83,7 +83,7 @@ void AdmissionQueue::judge_alone(Waiting& entry) {
 }
 
 void AdmissionQueue::resubmit(const Submission& submission) {
-  Waiting& entry = waiting_.at(submission.id());
+  Waiting& entry = *waiting_.at(submission.id());
   const auto& before = entry.submission.application().graph->operators;
   const auto& after = submission.application().graph->operators;
   for (int op = 0; op < count_of(after); ++op) {
@@ -111,7 +111,8 @@ void AdmissionQueue::retry_if(bool only_lighter) {
   // Moving what runs is the costliest thing to plan, so of those that only that could help, one is tried at a time.
   std::optional<std::pair<std::int64_t, AppId>> longest_untried;
   std::vector<AppId> started;
-  for (auto& [app, entry] : waiting_) {
+  for (const auto& [app, waiting] : waiting_) {
+    Waiting& entry = *waiting;
     if (!std::exchange(entry.lighter, false) && only_lighter) continue;
     const auto outlook = screen_.outlook(entry.screened, entry.submission, entry.alone != Alone::fits);
     if (outlook == WaitScreen::Outlook::no_room) continue;
@@ -122,7 +123,7 @@ void AdmissionQueue::retry_if(bool only_lighter) {
       longest_untried = std::min(longest_untried.value_or(turn), turn);
     }
   }
-  if (longest_untried && try_again(waiting_.at(longest_untried->second), true))
+  if (longest_untried && try_again(*waiting_.at(longest_untried->second), true))
     started.push_back(longest_untried->second);
   for (const AppId app : started) waiting_.erase(app);
 }
@@ -168,7 +169,7 @@ void AdmissionQueue::log_start(const Plan& plan, const Merged::App& app) {
 
 std::string AdmissionQueue::obstacle(AppId app) const {
   const auto entry = waiting_.find(app);
-  return entry == waiting_.end() ? std::string() : entry->second.obstacle;
+  return entry == waiting_.end() ? std::string() : entry->second->obstacle;
 }
 
 }  // namespace mscsim

@@ -58,8 +58,8 @@ class AdmissionQueue {
   const ControlState& state_;
   DecisionBuilder& builder_;
   WaitScreen screen_;
-  /// Ids are in order of submission. Whenever room is made all are looked at, so they lie side by side in memory.
-  boost::container::flat_map<AppId, Waiting> waiting_;
+  /// Ids are in order of submission. Whenever room is made all are looked at, which is slow in a tree.
+  boost::container::flat_map<AppId, std::unique_ptr<Waiting>> waiting_;
   bool any_lighter_ = false;
   std::int64_t tries_ = 0;
   std::unique_ptr<ControlState> empty_platform_;

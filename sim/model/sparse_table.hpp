@@ -16,9 +16,7 @@ namespace mscsim {
 template <class Id, class T>
 class SparseTable {
  public:
-  [[nodiscard]] bool has(Id id) const {
-    return page_of(id) < pages_.size() && pages_[page_of(id)] && slot(id).has_value();
-  }
+  [[nodiscard]] bool has(Id id) const { return static_cast<std::size_t>(id) < present_.size() && present_[number(id)]; }
   // NOLINTBEGIN(bugprone-unchecked-optional-access): like an array's, these accessors trust their caller.
   T& operator[](Id id) { return *slot(id); }
   const T& operator[](Id id) const { return *slot(id); }
@@ -26,13 +24,18 @@ class SparseTable {
 
   template <class... Arguments>
   T& emplace(Id id, Arguments&&... arguments) {
-    if (page_of(id) >= pages_.size()) pages_.resize(page_of(id) + 1);
+    if (page_of(id) >= pages_.size()) {
+      pages_.resize(page_of(id) + 1);
+      present_.resize(pages_.size() * page_size);
+    }
+    present_[number(id)] = true;
     if (!pages_[page_of(id)]) pages_[page_of(id)] = std::make_unique_for_overwrite<Page>();
     return slot(id).emplace(std::forward<Arguments>(arguments)...);
   }
 
   void erase(Id id) {
     slot(id).reset();
+    present_[number(id)] = false;
     std::unique_ptr<Page>& page = pages_[page_of(id)];
     if (std::ranges::none_of(*page, [](const std::optional<T>& item) { return item.has_value(); })) page.reset();
   }
@@ -40,7 +43,7 @@ class SparseTable {
   /// Increasing. It costs all the ids that there have ever been.
   [[nodiscard]] std::vector<Id> ids() const {
     std::vector<Id> all;
-    for (int id = 0; id < count_of(pages_) * page_size; ++id) {
+    for (int id = 0; id < count_of(present_); ++id) {
       if (has(Id{id})) all.push_back(Id{id});
     }
     return all;
@@ -56,6 +59,7 @@ class SparseTable {
   }
 
   std::vector<std::unique_ptr<Page>> pages_;
+  std::vector<bool> present_;  ///< By id. It repeats what the slots say, so that `has` does not wait for their memory.
 };
 
 }  // namespace mscsim

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "model/exchange.hpp"
-#include "model/prefetch.hpp"
 #include "model/sparse_table.hpp"
 #include "runtime/agenda.hpp"
 #include "runtime/fluid/crowds.hpp"
@@ -123,7 +122,6 @@ struct FluidOperator {
   // Set by the wiring.
   /// A source's log, or one for each of its partitions.
   boost::container::small_vector<std::unique_ptr<LogReader>, 1> logs;
-  bool has_engine_delays = false;
   bool reads_topics = false;
   bool paused = false;
   bool poisson = false;
@@ -152,16 +150,17 @@ struct FluidOperator {
   boost::container::small_vector<AppId, 2> sink_of;
 
   // Its latency.
-  bool stale = false;
-  bool latency_stale = false;
-  bool described = false;                 ///< Its own rates have changed since its consumers last heard of its latency,
-  double delay_passed_on = 0;             ///< whose mean was then this.
-  Delay own_delay;                        ///< In its replicas,
-  std::optional<Irregularity> served_at;  ///< for these arrivals; absent once its load or its neighbours change.
-  Stations stations;                      ///< Each input's crossings in turn, then the replicas.
-  Train train;                            ///< Of the records that it sends on,
-  Irregularity irregularity;              ///< and how unevenly they go.
-  LatencyMix latency;                     ///< Of the records that it has processed.
+  bool described = false;      ///< Its own rates have changed since its consumers last heard of its latency,
+  double delay_passed_on = 0;  ///< whose mean was then this.
+  Delay own_delay;             ///< In its replicas,
+  Irregularity served_at;      ///< for these arrivals.
+  Stations stations;           ///< Each input's crossings in turn, then the replicas.
+
+  // What its consumers need to know of that.
+  bool has_engine_delays = false;
+  Train train;                ///< Of the records that it sends on.
+  Irregularity irregularity;  ///< How unevenly they go.
+  LatencyMix latency;         ///< Of the records that it has processed.
 
   // What only some runs touch.
   std::vector<int> limits;  ///< The resources of its threads on nodes with several cores, and of its inputs' credits.
@@ -174,8 +173,6 @@ struct FluidOperator {
   UnsavedWork unsaved;
   Line replayed;  ///< The work that it has done again after failures.
 
-  /// Starts to fetch what every run touches.
-  void expect() const { prefetch_from_to(logs, latency); }
   [[nodiscard]] bool is_source() const { return !logs.empty(); }
   /// The share of its records that come by an input.
   [[nodiscard]] double weight_of(const FluidInput& input) const {

@@ -26,7 +26,7 @@ class FluidPlane : public DataPlane {
   void started(AppId app, const std::vector<OperatorId>& added) override {
     for (const OperatorId id : added) {
       wiring_.add(id);
-      propagation_.wake(id);
+      propagation_.introduce(id);
       rewire_producers(id);
     }
     for (const OperatorId sink : world_.graph[app].sinks) operators_[sink].sink_of.push_back(app);

@@ -30,8 +30,9 @@ double mean_service(const FluidOperator& op) {
 
 }  // namespace
 
-void Latencies::mark(OperatorId id) {
-  if (!std::exchange(operators_[id].latency_stale, true)) stale_.push(id);
+void Latencies::introduce(OperatorId id) {
+  stale_.introduce(id, world_.graph[id].inputs);
+  unserved_.resize(std::max(count_of(unserved_), number(id) + 1));
 }
 
 void Latencies::mark_users(int resource, std::optional<OperatorId> source) {
@@ -44,20 +45,14 @@ void Latencies::mark_users(int resource, std::optional<OperatorId> source) {
   };
   for (const Occupant& occupant : crowds_.occupants(resource)) {
     if (!notices(occupant)) continue;
-    prefetch(&operators_[occupant.owner].latency_stale);
-    if (!is_node) prefetch(occupant.station);
-  }
-  for (const Occupant& occupant : crowds_.occupants(resource)) {
-    if (!notices(occupant)) continue;
-    FluidOperator& op = operators_[occupant.owner];
     if (is_node) {
-      op.served_at.reset();
+      unserved_[number(occupant.owner)] = true;
     } else {
-      bool& idle = op.inputs[occupant.station->input].links_idle;
+      bool& idle = operators_[occupant.owner].inputs[occupant.station->input].links_idle;
       idle = idle && is_idle_for(*occupant.station);
       if (idle) continue;
     }
-    mark(occupant.owner);
+    stale_.add(occupant.owner);
   }
 }
 
@@ -111,8 +106,8 @@ void Latencies::describe(OperatorId id) {
   if (op.has_engine_delays) describe_engine(world_, id, op);
   for (FluidInput& input : op.inputs) input.links_idle = false;
   op.described = true;
-  op.served_at.reset();
-  mark(id);
+  unserved_[number(id)] = true;
+  stale_.add(id);
 }
 
 /// Returns the train from the source of its busiest input, which may come by several inputs.
@@ -163,26 +158,19 @@ Train Latencies::describe_links(OperatorId id, int index, FreshStations& station
 }
 
 void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled) {
-  while (!stale_.empty()) {
-    const OperatorId id = stale_.top();
-    stale_.pop();
-    if (!stale_.empty() && operators_.has(stale_.top())) operators_[stale_.top()].expect();
-    if (!operators_.has(id) || !std::exchange(operators_[id].latency_stale, false)) continue;
-    FluidOperator& op = operators_[id];
+  while (const std::optional<OperatorId> id = stale_.take()) {
+    FluidOperator& op = operators_[*id];
     const bool described = std::exchange(op.described, false);
-    refresh(id);
+    refresh(*id);
     const double delay = op.latency.mean_delay().mean();
     if (!described && std::abs(delay - op.delay_passed_on) <= negligible_jostle * delay) continue;
     op.delay_passed_on = delay;
-    for (const OperatorId consumer : op.consumers) {
-      if (!described && !operators_[consumer].latency_stale) operators_[consumer].expect();
-      mark(consumer);
-    }
+    for (const OperatorId consumer : op.consumers) stale_.add(consumer);
     std::ranges::copy(op.sink_of, std::back_inserter(described ? changed : jostled));
   }
 }
 
-void Latencies::refresh(OperatorId id) const {
+void Latencies::refresh(OperatorId id) {
   FluidOperator& op = operators_[id];
   prefetch(&op.stations.back());
   Irregularity arrivals;
@@ -195,7 +183,8 @@ void Latencies::refresh(OperatorId id) const {
     arrivals = receive(op);
     if (op.windowed) op.latency.set_wait(op.wait.oldest);
   }
-  if (!op.served_at || !much_the_same(*op.served_at, arrivals, op.own_delay.mean())) serve(op, arrivals);
+  if (unserved_[number(id)] || !much_the_same(op.served_at, arrivals, op.own_delay.mean())) serve(op, arrivals);
+  unserved_[number(id)] = false;
   op.latency.lengthen(op.own_delay);
   if (op.has_engine_delays) op.latency.lengthen(serving_delay(world_, id, operators_, arrivals));
 }

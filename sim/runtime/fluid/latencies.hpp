@@ -1,10 +1,9 @@
 #pragma once
 
-#include <queue>
 #include <vector>
 
-#include "runtime/fluid/fluid_operator.hpp"
 #include "runtime/fluid/resources.hpp"
+#include "runtime/fluid/worklist.hpp"
 
 namespace mscsim {
 
@@ -13,8 +12,10 @@ namespace mscsim {
 class Latencies {
  public:
   Latencies(const World& world, FluidResources& resources, FluidOperators& operators)
-      : world_(world), resources_(resources), operators_(operators) {}
+      : world_(world), resources_(resources), operators_(operators), stale_(operators) {}
 
+  /// An operator has been added to the graph.
+  void introduce(OperatorId id);
   /// An operator's rates and service times are up to date, as are those of its producers.
   void describe(OperatorId id);
   /// A resource's load may have changed.
@@ -33,13 +34,12 @@ class Latencies {
  private:
   using FreshStations = boost::container::small_vector<Station, 8>;
 
-  void mark(OperatorId id);
   /// All of them, or only those whose records come from one source.
   void mark_users(int resource, std::optional<OperatorId> source = std::nullopt);
   void disturb_neighbours(const Stations& stations);
   Train describe_inputs(OperatorId id, FreshStations& stations) const;
   Train describe_links(OperatorId id, int index, FreshStations& stations) const;
-  void refresh(OperatorId id) const;
+  void refresh(OperatorId id);
   void serve(FluidOperator& op, const Irregularity& arrivals) const;
   Irregularity receive(FluidOperator& op) const;
   /// `stations` are those of the input's crossings.
@@ -50,7 +50,8 @@ class Latencies {
   World world_;
   FluidResources& resources_;
   FluidOperators& operators_;
-  std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> stale_;
+  Worklist stale_;
+  std::vector<bool> unserved_;  ///< By operator: its load or its neighbours have changed since `serve` last ran for it.
   Crowds crowds_;
 };
 

@@ -32,17 +32,16 @@ void keep_older(Line& oldest, const Line& age) {
 
 }  // namespace
 
-void Propagation::mark(OperatorId id) {
-  operators_[id].expect();
-  if (!std::exchange(operators_[id].stale, true)) stale_.push(id);
+void Propagation::introduce(OperatorId id) {
+  stale_.introduce(id, world_.graph[id].inputs);
+  latencies_.introduce(id);
+  wake(id);
 }
 
 void Propagation::refresh() {
-  for (; !stale_.empty(); stale_.pop()) {
-    const OperatorId id = stale_.top();
-    if (!operators_.has(id) || !std::exchange(operators_[id].stale, false)) continue;
-    refresh(id);
-    for (const OperatorId consumer : operators_[id].consumers) mark(consumer);
+  while (const std::optional<OperatorId> id = stale_.take()) {
+    refresh(*id);
+    for (const OperatorId consumer : operators_[*id].consumers) mark(consumer);
   }
 }
 

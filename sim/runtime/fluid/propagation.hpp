@@ -1,6 +1,5 @@
 #pragma once
 
-#include <queue>
 #include <vector>
 
 #include "runtime/fluid/app_account.hpp"
@@ -13,10 +12,17 @@ namespace mscsim {
 class Propagation {
  public:
   Propagation(const World& world, RateSolver& solver, Latencies& latencies, Wiring& wiring, FluidOperators& operators)
-      : world_(world), solver_(solver), latencies_(latencies), wiring_(wiring), operators_(operators) {}
+      : world_(world),
+        solver_(solver),
+        latencies_(latencies),
+        wiring_(wiring),
+        operators_(operators),
+        stale_(operators) {}
 
+  /// An operator has been added to the graph, and wired.
+  void introduce(OperatorId id);
   /// An operator, and so everything downstream of it, must be brought up to date.
-  void mark(OperatorId id);
+  void mark(OperatorId id) { stale_.add(id); }
   [[nodiscard]] bool pending() const { return !stale_.empty(); }
   /// It may change demands, and so call for another solution.
   void refresh();
@@ -46,7 +52,7 @@ class Propagation {
   Latencies& latencies_;
   Wiring& wiring_;
   FluidOperators& operators_;
-  std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> stale_;
+  Worklist stale_;
   std::vector<AppId> reached_;
 };
 

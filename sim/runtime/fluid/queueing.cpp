@@ -26,6 +26,8 @@ double fitted_power(double base, double exponent) {
 struct Rivals {
   double pressure;
   double count;
+
+  [[nodiscard]] double ever_busy() const { return pressure > 0 ? count : 0; }
 };
 
 /// The number of threads that are busy together on a node, as far as its cores care: the mean, and the chance of each
@@ -72,23 +74,21 @@ struct Competition {
   double in_step = 0;  ///< Stations that are busy with the same record of the source.
   boost::container::small_vector<Rivals, 66> rivals;
   boost::container::small_vector<Rivals, 8> companions;  ///< On several cores: `in_step`, as chances and counts.
-  double all_pressure = 0;                               ///< Of all rivals together,
-  double highest_pressure = 0;                           ///< and of any one.
   double heaviest_load = 0;
   double kindred_load = 0;  ///< Of those that have the same source, each counted up to the station's own.
 
-  void add_rivals(double pressure, double count) {
-    rivals.push_back({pressure, count});
-    all_pressure += pressure * count;
-    highest_pressure = std::max(highest_pressure, pressure);
-  }
-
   /// The mean number of stations that share the resource while it is busy, itself included.
   [[nodiscard]] double slowdown() const {
+    double all_pressure = 0;
+    double highest_pressure = 0;
+    for (const auto& [pressure, count] : rivals) {
+      all_pressure += pressure * count;
+      highest_pressure = std::max(highest_pressure, pressure);
+    }
     if (highest_pressure * (1 + in_step) < 1 - all_pressure) return (1 + in_step) / (1 - all_pressure);
     // Some rivals are always busy.
     double slowdown = 1 + in_step;
-    for (const Rivals& group : rivals) slowdown += group.count;
+    for (const Rivals& group : rivals) slowdown += group.ever_busy();
     // Newton's method from above on a concave, piecewise linear function: it ends when no rival changes its piece.
     while (true) {
       double always_busy = 1 + in_step;
@@ -107,7 +107,7 @@ struct Competition {
   /// their mean. Slower threads are busy more often; the least fixed point of that is approached from below.
   [[nodiscard]] Sharing on_cores(double cores, double dispersion) const {
     double threads = 1;
-    for (const Rivals& group : rivals) threads += std::ceil(group.count);
+    for (const Rivals& group : rivals) threads += std::ceil(group.ever_busy());
     for (const Rivals& group : companions) threads += group.count;
     if (threads <= cores) return {1, 0};
     BusyThreads in_step_alone(cores);
@@ -181,39 +181,55 @@ class Rhythm {
   boost::container::small_vector<Meeting, 8> known_;
 };
 
+/// Those of the station's own source are in step with it, or take turns with it, and so are less often its rivals.
+void allow_for_kindred(const Station& station, const Crowd& crowd, const Irregularity& arrivals,
+                       std::span<const int> kindred, Competition& competition) {
+  double source_load = 0;
+  for (const int seat : kindred) source_load += crowd.occupants[seat].load * crowd.occupants[seat].copies;
+  Rhythm rhythm(station, arrivals, source_load / crowd.cores);
+  for (const int seat : kindred) {
+    const Occupant& other = crowd.occupants[seat];
+    auto& [pressure, count] = competition.rivals[seat];
+    count -= other.station == &station ? 1 : 0;
+    if (count <= 0) pressure = 0;
+    if (pressure == 0) continue;
+    const Rhythm::Meeting meeting = rhythm.meeting(other.rate);
+    competition.kindred_load += meeting.chance * count * std::min(other.load, station.utilization());
+    if (const double chance = chance_in_step(station, other); chance > 0) {
+      if (crowd.cores > 1) competition.companions.push_back({chance, count});
+      competition.in_step += count * chance;
+      count -= count * chance;
+    }
+    count *= meeting.factor;
+    pressure *= meeting.factor;
+  }
+}
+
 Competition competition_of(const Station& station, const Crowd& crowd, const Irregularity& arrivals) {
   const double own = station.utilization();
-  const auto is_kindred = [source = station.train.source](const Occupant& other) { return other.source == source; };
-  double source_load = 0;
-  for (const Occupant& other : crowd.occupants) source_load += is_kindred(other) ? other.load * other.copies : 0;
-  Rhythm rhythm(station, arrivals, source_load / crowd.cores);
   Competition competition;
-  for (const Occupant& other : crowd.occupants) {
-    double count = other.copies - (other.station == &station ? 1 : 0);
-    competition.heaviest_load = std::max(competition.heaviest_load, other.load);
-    if (count <= 0 || other.load <= 0) continue;
+  competition.rivals.resize(crowd.occupants.size(), boost::container::default_init);
+  boost::container::small_vector<int, 64> kindred(crowd.occupants.size(), boost::container::default_init);
+  std::size_t kin = 0;
+  double heaviest_load = 0;
+  for (int seat = 0; seat < count_of(crowd.occupants); ++seat) {
+    const Occupant& other = crowd.occupants[seat];
+    heaviest_load = std::max(heaviest_load, other.load);
     // A long service slows its rivals and so meets them more; a short one meets them as they are without it.
     const double rival_length = fitted.rival_length_weight * other.service;
-    double pressure = other.load * (station.service * (1 + other.load) + rival_length * (1 + own)) /
-                      ((station.service + rival_length) * (1 + other.load));
-    if (is_kindred(other)) {
-      const Rhythm::Meeting meeting = rhythm.meeting(other.rate);
-      competition.kindred_load += meeting.chance * count * std::min(other.load, own);
-      if (const double chance = chance_in_step(station, other); chance > 0) {
-        if (crowd.cores > 1) competition.companions.push_back({chance, count});
-        competition.in_step += count * chance;
-        count -= count * chance;
-      }
-      count *= meeting.factor;
-      pressure *= meeting.factor;
-    }
-    if (pressure > 0) competition.add_rivals(pressure, count);
+    const double pressure = other.load * (station.service * (1 + other.load) + rival_length * (1 + own)) /
+                            ((station.service + rival_length) * (1 + other.load));
+    competition.rivals[seat] = {pressure, 1.0 * other.copies};
+    kindred[kin] = seat;
+    kin += other.source == station.train.source ? 1 : 0;
   }
+  allow_for_kindred(station, crowd, arrivals, {kindred.data(), kin}, competition);
   for (const auto& [count, load] : {crowd.strangers, crowd.transfers}) {
     if (count == 0 || load <= 0) continue;
-    competition.add_rivals(load / count, count);
-    competition.heaviest_load = std::max(competition.heaviest_load, load / count);
+    competition.rivals.push_back({load / count, count});
+    heaviest_load = std::max(heaviest_load, load / count);
   }
+  competition.heaviest_load = heaviest_load;
   return competition;
 }
 

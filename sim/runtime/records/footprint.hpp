@@ -17,14 +17,13 @@ class Footprint {
   void add(const auto& object) { add(object, object); }
   /// Two members of one object, and those between them.
   void add(const auto& first, const auto& last) {
-    const auto end = reinterpret_cast<std::uintptr_t>(&last + 1);
-    for (auto line = reinterpret_cast<std::uintptr_t>(&first) / cache_line; line * cache_line < end; ++line) {
+    for_each_line(&first, &last + 1, [this](std::uintptr_t line) {
       if (first_line_ == 0) first_line_ = line;
       const auto distance = static_cast<std::int32_t>(line - first_line_);
       auto* place = std::find_if(distances_.begin() + 1, distances_.end(),
                                  [distance](std::int32_t known) { return known == 0 || known == distance; });
       if (place != distances_.end() && distance != 0) *place = distance;
-    }
+    });
   }
 
  private:
@@ -53,8 +52,7 @@ class Fetcher {
   void fetch_some() {
     if (next_ >= end_) return;
 #pragma GCC unroll 4
-    for (int line = 0; line < lines_at_once; ++line)
-      prefetch_line(reinterpret_cast<const char*>((first_line_ + next_[line]) * cache_line));  // NOLINT(*-int-to-ptr)
+    for (int line = 0; line < lines_at_once; ++line) prefetch_line(first_line_ + next_[line]);
     next_ = next_[lines_at_once - 1] == 0 ? end_ : next_ + lines_at_once;
   }
 
