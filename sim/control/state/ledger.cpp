@@ -3,6 +3,20 @@
 #include <utility>
 
 namespace mscsim {
+namespace {
+
+/// Replaces an item. It shifts only those between the two places, where erasing and inserting would shift the rest
+/// twice.
+template <class T>
+void reorder(boost::container::flat_set<T>& set, const T& before, const T& after) {
+  auto items = set.extract_sequence();
+  const auto from = std::ranges::lower_bound(items, before);
+  const auto to = std::ranges::lower_bound(items, after);
+  *(to > from ? std::move(from + 1, to, from) : std::move_backward(to, from, from + 1) - 1) = after;
+  set.adopt_sequence(boost::container::ordered_unique_range, std::move(items));
+}
+
+}  // namespace
 
 Ledger::Ledger(const Briefing& briefing, const NodeLayout& layout)
     : layout_(layout),
@@ -38,6 +52,10 @@ void Ledger::relist(int pool) const {
     const Listed now{entry.up, !entry.tenants.empty(), false, entry.load};
     const Listed was = std::exchange(listed_[node], now);
     if (was.up == now.up && was.in_use == now.in_use && was.load == now.load) continue;
+    if (was.up && was.in_use && now.up && now.in_use) {
+      reorder(listing.in_use, {was.load, node}, {now.load, node});
+      continue;
+    }
     if (was.up && !was.in_use) listing.free.erase(node);
     if (was.up && was.in_use) listing.in_use.erase({was.load, node});
     if (now.up && !now.in_use) listing.free.insert(node);
