@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,8 @@ class LatencyHistogram {
   [[nodiscard]] bool empty() const { return bins_.empty(); }
   /// The mean of the bin that holds the quantile: within 1 % of it, and exact where a bin holds one value.
   [[nodiscard]] double quantile(double fraction) const;
+  /// The fullest bin, which the next latency is likeliest to touch. There must be one.
+  [[nodiscard]] const auto& likely_bin() const { return *std::ranges::max_element(bins_, {}, &Bin::records); }
 
  private:
   struct Bin {

@@ -55,6 +55,7 @@ void Account::Sink::trace(Footprint& footprint) const {
   footprint.add(*this, recent);
   footprint.add(account, account.latencies_);
   footprint.add(account.application_.declared.sla);
+  if (!account.latencies_.empty()) footprint.add(account.latencies_.likely_bin());
 }
 
 bool Account::Sink::recent_is_telling() const {

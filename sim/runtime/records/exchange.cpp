@@ -22,9 +22,8 @@ void Exchange::connect(const Replicas& producers, const Replicas& consumers) {
   // What a source has not admitted is backlog, so it has no queue unless its replicas must not wait for each other.
   // Nor has a chain.
   const bool direct = input_ ? physical().is_chained() : consumers.size() == 1 || reads_partitions_;
-  bound_ = direct ? 1 : context_.world.experiment.records.queue;
-  ports_ = std::vector<Port>(consumers.size());
-  for (Port& port : ports_) port.inbox.keeps_senders = buffered_;
+  inboxes_.assign(consumers.size(),
+                  {.bound = direct ? 1 : context_.world.experiment.records.queue, .keeps_senders = buffered_});
   make_buffers();
   deal();
   survey_paths();
@@ -61,9 +60,9 @@ void Exchange::gather() {
     unsent_.absorb(buffer->unsent_);
   }
   buffers_.clear();
-  for (const Port& port : ports_) {
+  for (const Inbox& inbox : inboxes_) {
     BatchStore queued;
-    for (const Batch& batch : port.inbox.batches) queued.push(batch);
+    for (const Batch& batch : inbox.batches) queued.push(batch);
     landed_.absorb(queued);
   }
 }
@@ -92,11 +91,11 @@ void Exchange::survey_paths() {
   link_limit_ = infinity;
   if (!input_) return;
   Infrastructure& infrastructure = context_.world.infrastructure;
-  for (Port& port : ports_) port.latency = 0;
+  for (Inbox& inbox : inboxes_) inbox.latency = 0;
   physical().for_each_channel([&](const physical::Channel& channel, int /*producer*/, int consumer) {
     if (channel.local()) return;
     const Path path = infrastructure.path(channel.from.node, channel.to.node);
-    if (is_up(infrastructure, path)) ports_[consumer].latency = std::max(ports_[consumer].latency, path.latency);
+    if (is_up(infrastructure, path)) inboxes_[consumer].latency = std::max(inboxes_[consumer].latency, path.latency);
     const double bytes = input_->record_size * channel.share;
     if (bytes == 0) return;
     for (const int link : path.links) link_limit_ = std::min(link_limit_, infrastructure.link(link).nominal / bytes);
@@ -114,6 +113,11 @@ void Exchange::check_links() {
 void Exchange::for_each_link(const std::function<void(int)>& visit) const {
   for (const auto& buffer : buffers_)
     buffer->for_each_stream([&](const Stream& stream) { std::ranges::for_each(stream.path().links, visit); });
+}
+
+void Exchange::set_open(bool open) {
+  open_ = open;
+  for (const auto& buffer : buffers_) buffer->open_ = open;
 }
 
 void Exchange::set_gated(bool gated) {
@@ -140,54 +144,22 @@ void Exchange::drop_lag_offered_before(double time) {
 }
 
 void Exchange::allow_rate(double rate) {
-  const std::vector<double> intake = input_ ? physical().intake() : std::vector<double>(ports_.size());
+  const std::vector<double> intake = input_ ? physical().intake() : std::vector<double>(inboxes_.size());
   for (int consumer = 0; consumer < count_of(consumers_); ++consumer) {
-    Port& port = ports_[consumer];
-    const double seconds = port.latency * intake[consumer];
-    port.inbox.in_flight =
+    Inbox& inbox = inboxes_[consumer];
+    const double seconds = inbox.latency * intake[consumer];
+    inbox.in_flight =
         seconds > 0 ? std::min(seconds * std::min(rate, link_limit_), most_batches_in_flight * batch_size_) : 0;
   }
 }
 
 void Exchange::wake_all() {
-  for (Port& port : ports_) port.line.clear();
+  for (Inbox& inbox : inboxes_) inbox.line.clear();
   for (const auto& buffer : buffers_) {
-    buffer->blocked_ = false;
-    context_.scheduler.wake(*buffer);
+    buffer->unblock();
     if (buffer->network_) context_.scheduler.wake(*buffer->network_);
     buffer->for_each_stream([this](Stream& stream) { context_.scheduler.wake(stream); });
   }
-}
-
-void Exchange::trace(Footprint& footprint) const {
-  if (buffers_.size() != 1) return;
-  footprint.add(buffers_);
-  footprint.add(buffers_.front());
-  buffers_.front()->trace(footprint, true);
-}
-
-Batch Exchange::take(int consumer) {
-  Port& port = ports_[consumer];
-  const Batch batch = port.inbox.batches.front();
-  port.inbox.batches.pop_front();
-  --port.inbox.booked;
-  if (buffered_) {
-    const Sender sender = port.inbox.senders.front();
-    port.inbox.senders.pop_front();
-    if (sender.buffers != nullptr) sender.buffers->read(sender.lane, batch.records);
-  }
-  if (!port.line.empty()) {
-    port.line.front()->blocked_ = false;
-    context_.scheduler.wake(*port.line.front());
-    port.line.pop_front();
-  }
-  return batch;
-}
-
-void Exchange::put_back(int consumer, const Batch& batch) {
-  inbox(consumer).batches.push_front(batch);
-  if (buffered_) inbox(consumer).senders.push_front({});
-  ++inbox(consumer).booked;
 }
 
 double Exchange::handover_delay(int producer, int consumer) const {
@@ -219,8 +191,8 @@ double Exchange::lag(double offered_since) const {
 
 double Exchange::oldest() const {
   double time = std::min(unsent_.oldest(), landed_.oldest());
-  for (const Port& port : ports_) {
-    if (!port.inbox.batches.empty()) time = std::min(time, port.inbox.batches.front().offered);
+  for (const Inbox& inbox : inboxes_) {
+    if (!inbox.batches.empty()) time = std::min(time, inbox.batches.front().offered);
   }
   for (const auto& buffer : buffers_) {
     time = std::min(time, buffer->unsent_.oldest());
@@ -232,8 +204,8 @@ double Exchange::oldest() const {
 
 double Exchange::oldest_in_transit() const {
   double time = infinity;
-  for (const Port& port : ports_) {
-    if (!port.inbox.batches.empty()) time = std::min(time, port.inbox.batches.front().offered);
+  for (const Inbox& inbox : inboxes_) {
+    if (!inbox.batches.empty()) time = std::min(time, inbox.batches.front().offered);
   }
   for (const auto& buffer : buffers_) {
     if (!buffer->is_topic()) time = std::min(time, buffer->unsent_.oldest());

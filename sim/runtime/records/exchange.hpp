@@ -8,7 +8,7 @@
 namespace mscsim::records {
 
 /// An edge of the running graph: from an output buffer at each producer to an inbox at each consumer.
-class alignas(cache_line) Exchange {
+class Exchange {
  public:
   /// Without an `input` it is the way into a source, from its log. That has no network, and one output buffer
   /// unless each replica reads partitions of its own.
@@ -19,7 +19,7 @@ class alignas(cache_line) Exchange {
   /// The same for the way into a source.
   void connect_to_log(const RunningOperator& source);
   /// A closed exchange lets nothing more set out for the consumer.
-  void set_open(bool open) { open_ = open; }
+  void set_open(bool open);
   /// Behind a gate, an output buffer sends only what a micro-batch allows it. Only for use within a step.
   void set_gated(bool gated);
   /// Sends what its network buffers hold. Only for use within a step.
@@ -33,16 +33,10 @@ class alignas(cache_line) Exchange {
   void allow_rate(double rate);
   /// Wakes its output buffers and streams, to look afresh at what they can do.
   void wake_all();
-  /// Adds what a batch touches on its way through, if there is only one output buffer for it to start from.
-  void trace(Footprint& footprint) const;
 
   [[nodiscard]] int buffers() const { return count_of(buffers_); }
   [[nodiscard]] OutputBuffer& buffer(int producer) { return *buffers_[producer]; }
-  [[nodiscard]] Inbox& inbox(int consumer) { return ports_[consumer].inbox; }
-  /// The first batch of an inbox, whose place goes to the output buffer that has waited longest.
-  Batch take(int consumer);
-  /// Undoes `take`.
-  void put_back(int consumer, const Batch& batch);
+  [[nodiscard]] Inbox& inbox(int consumer) { return inboxes_[consumer]; }
 
   [[nodiscard]] bool is_topic() const;
   /// The most records a second that its links could carry if they had nothing else to do.
@@ -63,12 +57,6 @@ class alignas(cache_line) Exchange {
 
  private:
   friend class OutputBuffer;
-  struct alignas(cache_line) Port {
-    Queue<OutputBuffer*, 0> line;
-    Inbox inbox;
-    double latency = 0;  ///< Of the longest path to it that is up.
-    SharedCredit credit;
-  };
   [[nodiscard]] physical::Exchange physical() const {
     return {context_.world.experiment.platform, input_.value(), producers_, consumers_};
   }
@@ -80,14 +68,12 @@ class alignas(cache_line) Exchange {
 
   Context& context_;
   double batch_size_;
-  int bound_ = 1;
   bool open_ = true;
   bool gated_ = false;
   bool topic_ = false;
   bool buffered_ = false;  ///< Its producers have network buffers.
   bool mixed_ = false;     ///< Its producer is.
-  std::vector<Port> ports_;
-  // What a record needs on its way is above, on one cache line.
+  std::vector<Inbox> inboxes_;
   std::optional<Input> input_;
   Replicas producers_;
   Replicas consumers_;

@@ -13,56 +13,65 @@ namespace mscsim::records {
 /// It is only a hint: what is missing from it, or has been freed, changes no result.
 class Footprint {
  public:
-  [[nodiscard]] bool full() const { return distances_.back() != 0; }
+  [[nodiscard]] bool full() const { return runs_.back().lines != 0; }
   void add(const auto& object) { add(object, object); }
   /// Two members of one object, and those between them.
   void add(const auto& first, const auto& last) {
-    for_each_line(&first, &last + 1, [this](std::uintptr_t line) {
-      if (first_line_ == 0) first_line_ = line;
-      const auto distance = static_cast<std::int32_t>(line - first_line_);
-      auto* place = std::find_if(distances_.begin() + 1, distances_.end(),
-                                 [distance](std::int32_t known) { return known == 0 || known == distance; });
-      if (place != distances_.end() && distance != 0) *place = distance;
-    });
+    for_each_line(&first, &last + 1, [this](std::uintptr_t line) { add_line(line); });
   }
 
  private:
   friend class Fetcher;
-  /// With its alarm, a footprint of so many takes two lines itself.
-  static constexpr int most_lines = 28;
+  /// Cache lines that follow each other.
+  struct Run {
+    std::int32_t distance : 28;  ///< In lines from the origin.
+    std::int32_t lines : 4;      ///< 0 after the last run.
+  };
+  /// With its alarm, a footprint of so many takes one line itself.
+  static constexpr int most_runs = 12;
+  static constexpr int longest_run = 5;
 
-  std::uintptr_t first_line_ = 0;
-  std::array<std::int32_t, most_lines> distances_{};  ///< Of its cache lines from the first; 0 after the last.
+  void add_line(std::uintptr_t line) {
+    if (origin_ == 0) origin_ = line;
+    const auto distance = static_cast<std::int32_t>(line - origin_);
+    for (Run& run : runs_) {
+      if (run.lines == 0) run.distance = distance;
+      const std::int64_t place = std::int64_t{distance} - run.distance;
+      if (place < 0 || place > run.lines || place == longest_run) continue;
+      if (place == run.lines) ++run.lines;
+      return;
+    }
+  }
+
+  std::uintptr_t origin_ = 0;
+  std::array<Run, most_runs> runs_{};
 };
 
 /// Fetches footprints a few lines at a time, between other work. A processor stalls, or drops prefetches, once some
-/// twenty are under way.
+/// sixteen are under way.
 class Fetcher {
  public:
   /// First fetches what is left of the one before. The footprint must stay where it is until the next call.
   void begin(const Footprint* footprint) {
     while (next_ < end_) fetch_some();
     next_ = end_ = nullptr;
-    if (footprint == nullptr || footprint->first_line_ == 0) return;
-    first_line_ = footprint->first_line_;
-    next_ = footprint->distances_.data();
-    end_ = next_ + Footprint::most_lines;
+    if (footprint == nullptr || footprint->origin_ == 0) return;
+    origin_ = footprint->origin_;
+    next_ = footprint->runs_.data();
+    end_ = next_ + Footprint::most_runs;
     fetch_some();
   }
   void fetch_some() {
     if (next_ >= end_) return;
-#pragma GCC unroll 4
-    for (int line = 0; line < lines_at_once; ++line) prefetch_line(first_line_ + next_[line]);
-    next_ = next_[lines_at_once - 1] == 0 ? end_ : next_ + lines_at_once;
+    const Footprint::Run run = *next_++;
+    for (int line = 0; line < run.lines; ++line) prefetch_line(origin_ + run.distance + line);
+    if (run.lines == 0) next_ = end_;
   }
 
  private:
-  static constexpr int lines_at_once = 4;
-  static_assert(Footprint::most_lines % lines_at_once == 0);
-
-  std::uintptr_t first_line_ = 0;
-  const std::int32_t* next_ = nullptr;
-  const std::int32_t* end_ = nullptr;
+  std::uintptr_t origin_ = 0;
+  const Footprint::Run* next_ = nullptr;
+  const Footprint::Run* end_ = nullptr;
 };
 
 }  // namespace mscsim::records

@@ -12,16 +12,17 @@ Intake::Intake(Context& context, const RunningOperator& source)
     : context_(context),
       next_arrival_(context.scheduler, *this),
       retention_(source.spec->retention),
+      partitions_(source.spec->partitions > 1 ? source.spec->partitions : 0),
       oldest_(source.rate.value(), source.spec->arrivals,
               Random(context.world.experiment.seed, "arrivals of " + source.name), source.started,
               context.world.experiment),
       newest_(oldest_),
-      partitions_(source.spec->partitions > 1 ? source.spec->partitions : 0),
       exchange_(context, std::nullopt) {}
 
 void Intake::connect(const RunningOperator& source) {
   exchange_.connect_to_log(source);
   replicas_ = count_of(source.replicas);
+  entrance_ = &exchange_.buffer(0);
   for (int buffer = 0; buffer < (partitions_.empty() ? 1 : replicas_); ++buffer)
     exchange_.buffer(buffer).set_writer(*this);
 }
@@ -71,7 +72,12 @@ double Intake::oldest() const {
 }
 
 void Intake::catch_up(double now) {
+  tend_log(now);
+  if (newest_.passed() < oldest_.passed()) newest_ = oldest_;
   while (newest_.time() <= now) newest_.advance();
+}
+
+void Intake::tend_log(double now) {
   for (; !partitions_.empty() && oldest_.time() <= now; oldest_.advance()) {
     partitions_[next_partition_++ % partitions_.size()].push({.records = oldest_.size(), .offered = oldest_.time()});
     in_partitions_ += oldest_.size();
@@ -99,22 +105,21 @@ void Intake::admit_from_partitions(double now) {
 
 void Intake::step() {
   const double now = context_.scheduler.now();
-  catch_up(now);
+  tend_log(now);
   if ((partitions_.empty() ? oldest_.time() : oldest()) + clock_error_s < now) {
     for (const Reader& reader : readers_) reader.on_backlog(now);
   }
   if (!partitions_.empty()) admit_from_partitions(now);
-  OutputBuffer& buffer = exchange_.buffer(0);
   for (; oldest_.time() <= now; oldest_.advance()) {
-    if (!buffer.has_room(oldest_.size())) return;
-    buffer.write({.records = oldest_.size(), .offered = oldest_.time(), .waiting = now - oldest_.time()});
+    if (!entrance_->has_room(oldest_.size())) return;
+    entrance_->write({.records = oldest_.size(), .offered = oldest_.time(), .waiting = now - oldest_.time()});
   }
   next_arrival_.set(oldest_.time());
 }
 
 void Intake::trace(Footprint& footprint, bool /*passes_on*/) const {
-  footprint.add(*this, in_partitions_);
-  exchange_.trace(footprint);
+  footprint.add(next_arrival_, oldest_);
+  if (partitions_.empty()) entrance_->trace(footprint, true);
 }
 
 }  // namespace mscsim::records

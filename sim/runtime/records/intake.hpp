@@ -10,7 +10,7 @@ namespace mscsim::records {
 
 /// A source's replayable log, which admits the oldest record whenever the source has room for it. With
 /// partitions, records are dealt to those in turn, and each replica admits the oldest of its own.
-class Intake : public Process {
+class alignas(cache_line) Intake : public Process {
  public:
   /// One application's view of the log: the records from number `first` on.
   struct Reader {
@@ -30,7 +30,8 @@ class Intake : public Process {
   void remove_reader(const Reader& reader);
   void drop_offered_before(double time);
 
-  /// Brings the counters up to `now`. Records are offered and expire by the clock alone, so this changes no result.
+  /// Brings the counters below up to `now`. Records are offered and expire by the clock alone, so this changes no
+  /// result.
   void catch_up(double now);
   [[nodiscard]] double offered() const { return newest_.passed(); }
   [[nodiscard]] double admitted() const { return oldest_.passed() - dropped_ - in_partitions_; }
@@ -44,16 +45,20 @@ class Intake : public Process {
   void trace(Footprint& footprint, bool passes_on) const override;
 
  private:
+  /// Deals what has been offered to its partitions, and drops what has expired.
+  void tend_log(double now);
   void admit_from_partitions(double now);
 
   Context& context_;
   Alarm next_arrival_;
   double retention_;
-  ArrivalCursor oldest_;  ///< The first record neither admitted, lost, nor in a partition.
-  ArrivalCursor newest_;  ///< The first not yet offered.
+  OutputBuffer* entrance_ = nullptr;    ///< The first of its exchange's.
+  std::vector<BatchStore> partitions_;  ///< Empty unless there are several.
+  ArrivalCursor oldest_;                ///< The first record neither admitted, lost, nor in a partition.
+  // What every record needs is above, on four cache lines.
+  ArrivalCursor newest_;  ///< The first not yet offered, as of the last `catch_up`.
   double dropped_ = 0;
   std::list<Reader> readers_;
-  std::vector<BatchStore> partitions_;  ///< Empty unless there are several.
   int replicas_ = 1;
   std::size_t next_partition_ = 0;
   double in_partitions_ = 0;

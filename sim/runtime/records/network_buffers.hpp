@@ -8,14 +8,6 @@
 
 namespace mscsim::records {
 
-class OutputBuffer;
-
-/// The credit that several channels share at one task.
-struct SharedCredit {
-  double borrowed = 0;            ///< Bytes.
-  std::vector<Process*> starved;  ///< At a consumer: the senders that wait for it.
-};
-
 /// One producer's buffers for the channels of an edge, as Flink has them. Records stay in a channel's buffer until that
 /// is full or flushed, and then for as long as the channel lacks credit. They count against the producer's pool until
 /// they have been sent on credit, or else read.

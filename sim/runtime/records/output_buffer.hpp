@@ -25,13 +25,18 @@ class alignas(cache_line) OutputBuffer : public Process {
   bool has_room(double records);
   /// Lets only so many more records set out. Only for use within a step.
   void allow(double records);
+  /// The inbox that it was in line for has room.
+  void unblock() {
+    blocked_ = false;
+    scheduler_.wake(*this);
+  }
   [[nodiscard]] double allowance() const { return allowance_; }
   [[nodiscard]] double lag(double offered_since) const {
     return is_topic() ? unsent_.records_offered_since(offered_since) : 0;
   }
 
   /// For its network buffers: whether anything may set out for the consumer, and the way there.
-  [[nodiscard]] bool is_open() const;
+  [[nodiscard]] bool is_open() const { return open_; }
   void deliver(int lane, Batch batch);
 
   void step() override;
@@ -43,6 +48,7 @@ class alignas(cache_line) OutputBuffer : public Process {
   friend class Exchange;
   /// The way to one replica of the consumer.
   struct Lane {
+    Inbox* inbox;
     int consumer = 0;
     bool local = true;
     double added_delay = 0;
@@ -64,14 +70,17 @@ class alignas(cache_line) OutputBuffer : public Process {
 
   bool topic_;
   bool broadcasts_;
+  bool open_;
   bool lagging_ = false;  ///< What it holds comes from a topic, so it stays one until it has drained.
   bool blocked_ = false;  ///< It is in line for room in an inbox.
-  Exchange& exchange_;
+  Scheduler& scheduler_;
+  double batch_size_;
   double allowance_;
   std::unique_ptr<NetworkBuffers> network_;  ///< If its engine has them.
   boost::container::small_vector<Lane, 1> lanes_;
   BatchStore unsent_;
-  // What every record needs is above, on two cache lines.
+  // What every record needs is above, on two cache lines. Some of it repeats its exchange, to spare a third.
+  Exchange& exchange_;
   Partitioner partitioner_;  ///< Over the lanes.
   Process* writer_ = nullptr;
   int replica_;

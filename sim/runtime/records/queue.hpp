@@ -22,9 +22,6 @@ class Queue {
   [[nodiscard]] const T& front() const { return *begin(); }
   [[nodiscard]] T& back() { return items_.back(); }
 
-  /// What `empty` looks at.
-  [[nodiscard]] const auto& storage() const { return items_; }
-
   void push_back(const T& item) { items_.push_back(item); }
   void push_front(const T& item) { items_.insert(items_.begin() + first_, item); }
   /// The items move up once half of the places are vacant, which is one move a call on average.

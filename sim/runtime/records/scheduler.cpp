@@ -35,13 +35,12 @@ void Scheduler::fetch_ahead() {
 }
 
 void Scheduler::ring_first() {
-  // Streams and replicas come and go, so a footprint is traced again now and then.
-  constexpr unsigned rings_a_trace = 256;
   Slot& slot = slots_[queue_.first().alarm];
   slot.alarm->time_ = infinity;
   if (queue_.pop()) fetch_ahead();
   find_next_alarm();
-  if (slot.alarm->rings_++ % rings_a_trace == 1) {
+  // Streams and replicas come and go, so a footprint is traced again whenever the count comes round.
+  if (++slot.alarm->rings_ == 2) {
     slot.footprint = {};
     slot.alarm->owner_.trace(slot.footprint, true);
   }

@@ -13,9 +13,9 @@ Stream::Stream(Context& context, const Replica& from, const Replica& to, double 
     : context_(context),
       inbox_(inbox),
       sender_(sender),
+      landing_(context.scheduler, *this),
       record_size_(record_size),
       wire_(context.executor, *this, from.node, to.node),
-      landing_(context.scheduler, *this),
       from_(from),
       to_(to) {
   check_links();
@@ -102,7 +102,7 @@ Queue<Batch> Stream::dissolve() {
 void Stream::trace(Footprint& footprint, bool passes_on) const {
   footprint.add(*this, path_);
   if (passes_on) {
-    footprint.add(inbox_, inbox_.batches);
+    inbox_.trace(footprint);
     inbox_.reader->trace(footprint, false);
   } else {
     for (const LinkUsage* link : links_) footprint.add(*link);

@@ -1,36 +1,13 @@
 #pragma once
 
-#include "runtime/records/batch.hpp"
 #include "runtime/records/context.hpp"
+#include "runtime/records/inbox.hpp"
 
 namespace mscsim::records {
 
-class NetworkBuffers;
-
-/// The channel that a batch has come by, if it must be told when the batch is read.
-struct Sender {
-  NetworkBuffers* buffers = nullptr;
-  int lane = 0;
-};
-
-/// The bounded queue of one replica for one of its inputs.
-struct Inbox {
-  int booked = 0;  ///< Batches in it or on their way to it.
-  bool keeps_senders = false;
-  double in_flight = 0;  ///< Records that may propagate towards it without counting against its bound.
-  Process* reader = nullptr;
-  Queue<Batch> batches;
-  Queue<Sender> senders;  ///< If it keeps them: one for each batch.
-
-  void push(const Batch& batch, const Sender& sender) {
-    batches.push_back(batch);
-    if (keeps_senders) senders.push_back(sender);
-  }
-};
-
 /// Carries batches from one node to a replica on another. They take the links one after the other, and then
 /// propagate side by side.
-class Stream : public Process {
+class alignas(cache_line) Stream : public Process {
  public:
   Stream(Context& context, const Replica& from, const Replica& to, double record_size, Inbox& inbox, Sender sender);
 
@@ -58,19 +35,19 @@ class Stream : public Process {
   };
   void launch();
 
+  bool sending_ = false;
+  bool cut_ = false;
   Context& context_;
   Inbox& inbox_;
   Sender sender_;
+  Alarm landing_;
+  Queue<Flight> flights_;
   boost::container::small_vector<LinkUsage*, 3> links_;
   double record_size_;
   physical::Traffic traffic_;  ///< Of one record.
-  Activity wire_;
-  Alarm landing_;
-  Queue<Batch> waiting_;  ///< The first is on the wire while `sending_`.
-  Queue<Flight> flights_;
-  bool sending_ = false;
-  bool cut_ = false;
   double last_landing_ = 0;
+  Queue<Batch> waiting_;  ///< The first is on the wire while `sending_`.
+  Activity wire_;
   Path path_;
   Replica from_;
   Replica to_;

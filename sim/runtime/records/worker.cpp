@@ -74,7 +74,7 @@ void Worker::attach() {
   }
   feeds_.clear();
   for (Exchange* exchange : stage_.inputs()) {
-    feeds_.push_back({exchange, &exchange->inbox(index_), exchange->reading_work(index_) + writing, turn_});
+    feeds_.push_back({&exchange->inbox(index_), exchange->reading_work(index_) + writing, turn_});
     feeds_.back().inbox->reader = this;
   }
 }
@@ -85,9 +85,9 @@ void Worker::halt() {
     execution_.stop();
     end_execution();
   }
-  if (state_ == State::serving) feeds_[served_feed_].exchange->put_back(index_, batch_);
+  if (state_ == State::serving) feeds_[served_feed_].inbox->put_back(batch_);
   if (state_ == State::served) emit(&OutputBuffer::store);
-  replay_due_ = false;
+  replay_work_ = 0;
   state_ = State::idle;
 }
 
@@ -98,10 +98,10 @@ void Worker::step() {
       emit(&OutputBuffer::write);
     }
     Feed* feed = stage_.paused() ? nullptr : next_feed();
-    if (feed == nullptr && !replay_due_) break;
+    if (feed == nullptr && replay_work_ == 0) break;
     if (thread_ && !thread_->admits(*this)) return;
-    if (std::exchange(replay_due_, false)) {
-      work_ = replay_work_;
+    if (replay_work_ > 0) {
+      work_ = std::exchange(replay_work_, 0);
       return begin_execution(State::replaying);
     }
     serve(*feed);
@@ -112,7 +112,7 @@ void Worker::step() {
 bool Worker::can_go_on() const {
   if (state_ == State::served) return !backed_up();
   const auto has_batch = [](const Feed& feed) { return !feed.inbox->batches.empty(); };
-  return replay_due_ || (!stage_.paused() && std::ranges::any_of(feeds_, has_batch));
+  return replay_work_ > 0 || (!stage_.paused() && std::ranges::any_of(feeds_, has_batch));
 }
 
 bool Worker::backed_up() const { return std::ranges::any_of(buffers_, &OutputBuffer::backed_up); }
@@ -126,7 +126,7 @@ Worker::Feed* Worker::next_feed() {
 }
 
 void Worker::serve(Feed& feed) {
-  batch_ = feed.exchange->take(index_);
+  batch_ = feed.inbox->take();
   if (feeds_.size() > 1) {
     served_feed_ = static_cast<int>(&feed - feeds_.data());
     turn_ = std::max(turn_, feed.turn);
@@ -164,13 +164,15 @@ void Worker::emit(void (OutputBuffer::*hand_over)(Batch)) {
 }
 
 void Worker::trace(Footprint& footprint, bool passes_on) const {
-  footprint.add(state_, owed_);
-  if (!stage_.is_free()) execution_.trace(footprint);
-  stage_.trace(footprint, passes_on);
   const bool executes = !stage_.is_free();
-  if (executes) footprint.add(node_);
+  footprint.add(state_, owed_);
+  if (executes) {
+    execution_.trace(footprint);
+    footprint.add(node_);
+  }
+  stage_.trace(footprint, passes_on);
   if (passes_on) {
-    for (const Feed& feed : feeds_) footprint.add(feed.inbox->batches.storage());
+    for (const Feed& feed : feeds_) footprint.add(feed.inbox->booked);
   }
   if (executes && !passes_on) return;
   for (const OutputBuffer* buffer : buffers_) buffer->trace(footprint, true);

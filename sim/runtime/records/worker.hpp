@@ -21,10 +21,7 @@ class alignas(cache_line) Worker : public Process {
   /// Puts back the batch in service, to be served again from the start, and hands over its results. Ends a replay.
   void halt();
   /// Does this much work before it takes another batch, and then tells its stage.
-  void replay(double work) {
-    replay_due_ = work > 0;
-    replay_work_ = work;
-  }
+  void replay(double work) { replay_work_ = work; }
   /// Hands over a window's result. Only for use within a step.
   void emit_result(const Batch& result);
   /// What it has done of a replay that is under way.
@@ -49,7 +46,6 @@ class alignas(cache_line) Worker : public Process {
  private:
   enum class State : std::uint8_t { idle, serving, served, replaying };
   struct Feed {
-    Exchange* exchange;
     Inbox* inbox;
     double broker_cost;  ///< Work units a record, to read it from the broker and to write its results there.
     double turn;         ///< Records taken from it, brought forward while it had none to give.
@@ -65,7 +61,6 @@ class alignas(cache_line) Worker : public Process {
   void emit(void (OutputBuffer::*hand_over)(Batch));
 
   State state_ = State::idle;
-  bool replay_due_ = false;
   int index_;
   Stage& stage_;
   NodeUsage& node_;
@@ -78,13 +73,13 @@ class alignas(cache_line) Worker : public Process {
   double work_ = 0;
   double began_at_ = 0;             ///< By its node's `work_of_one`.
   double unaudited_ = 0;            ///< Work since the last audit, without that of the execution under way.
+  double replay_work_ = 0;          ///< What it must do before it takes another batch.
   std::shared_ptr<Thread> thread_;  ///< Null if it has one of its own.
   double owed_;                     ///< The fraction of an output record that selectivity has left over.
   Activity execution_;
   // What every record needs is above, on five cache lines.
   double turn_ = 0;
   int served_feed_ = 0;  ///< Where `batch_` has come from.
-  double replay_work_ = 0;
   Dither dither_;
   double audited_ = 0;
 };
