@@ -25,15 +25,17 @@ std::int64_t AlarmQueue::day_of(double time) const {
 void AlarmQueue::push(const Entry& entry) {
   const std::int64_t day = day_of(entry.time);
   if (size_++ == 0) last_sorted_ = day;
-  if (day <= last_sorted_) return late_.push(entry);
-  std::vector<Entry>& page = page_of(day);
-  page.push_back(entry);
+  if (day > last_sorted_) return page_of(day).push_back(entry);
+  late_.push_back(entry);
+  std::push_heap(late_.begin(), late_.end(), Later());
 }
 
 bool AlarmQueue::pop() {
+  if (count_of(late_) >= fewest_for_a_calendar && 4 * late_.size() >= sorted_.size() - next_) sort_late();
   const bool late = first_is_late();
   if (late) {
-    late_.pop();
+    std::pop_heap(late_.begin(), late_.end(), Later());
+    late_.pop_back();
   } else {
     ++next_;
   }
@@ -43,8 +45,21 @@ bool AlarmQueue::pop() {
   return !late;
 }
 
-void AlarmQueue::sort_ahead() {
+void AlarmQueue::drop_passed() {
   sorted_.erase(sorted_.begin(), sorted_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_, 0)));
+}
+
+/// Where sources keep in step, hundreds of alarms ring at one instant, and nearly all that they set comes late.
+void AlarmQueue::sort_late() {
+  drop_passed();
+  std::sort(late_.begin(), late_.end(), Earlier());
+  const auto middle = sorted_.insert(sorted_.end(), late_.begin(), late_.end());
+  std::inplace_merge(sorted_.begin(), middle, sorted_.end(), Earlier());
+  late_.clear();
+}
+
+void AlarmQueue::sort_ahead() {
+  drop_passed();
   while (popped_ + wasted_ < steps_a_layout * (size_ + fewest_for_a_calendar)) {
     const auto near = static_cast<int>(sorted_.size() + late_.size());
     if (near == size_ || sorted_.size() >= entries_ahead) return;
@@ -63,15 +78,16 @@ void AlarmQueue::sort_next_day() {
     return due;
   });
   wasted_ += 1 + count_of(page);
-  std::sort(sorted_.begin() + before, sorted_.end(), [](const Entry& a, const Entry& b) { return Later()(b, a); });
+  std::sort(sorted_.begin() + before, sorted_.end(), Earlier());
   const std::vector<Entry>& soon = page_of(last_sorted_ + 1);
   prefetch(soon.data(), std::min(soon.size(), 2 * entries_ahead));
 }
 
 std::vector<AlarmQueue::Entry> AlarmQueue::take_all() {
-  std::vector<Entry> entries(sorted_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_, 0)), sorted_.end());
-  sorted_.clear();
-  for (; !late_.empty(); late_.pop()) entries.push_back(late_.top());
+  drop_passed();
+  std::vector<Entry> entries = std::exchange(sorted_, {});
+  entries.insert(entries.end(), late_.begin(), late_.end());
+  late_.clear();
   for (std::vector<Entry>& page : pages_) {
     entries.insert(entries.end(), page.begin(), page.end());
     page.clear();

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cstdint>
 #include <functional>
-#include <queue>
 #include <vector>
 
 #include "model/ids.hpp"
@@ -25,7 +24,7 @@ class AlarmQueue {
 
   [[nodiscard]] int size() const { return size_; }
   /// It must not be empty.
-  [[nodiscard]] const Entry& first() const { return first_is_late() ? late_.top() : sorted_[next_]; }
+  [[nodiscard]] const Entry& first() const { return first_is_late() ? late_.front() : sorted_[next_]; }
   /// An alarm that comes at least so many places after the first, if it is known already; else `none`.
   [[nodiscard]] int ahead(std::size_t places) const {
     return next_ + places < sorted_.size() ? sorted_[next_ + places].alarm : none;
@@ -43,11 +42,16 @@ class AlarmQueue {
       return std::bit_cast<std::int64_t>(b.time) < std::bit_cast<std::int64_t>(a.time) + (b.serial < a.serial ? 1 : 0);
     }
   };
+  struct Earlier {
+    bool operator()(const Entry& a, const Entry& b) const { return Later()(b, a); }
+  };
   [[nodiscard]] bool first_is_late() const {
-    return next_ == sorted_.size() || (!late_.empty() && Later()(sorted_[next_], late_.top()));
+    return next_ == sorted_.size() || (!late_.empty() && Later()(sorted_[next_], late_.front()));
   }
   [[nodiscard]] std::int64_t day_of(double time) const;
   std::vector<Entry>& page_of(std::int64_t day) { return pages_[day & (count_of(pages_) - 1)]; }
+  void drop_passed();
+  void sort_late();
   void sort_ahead();
   void sort_next_day();
   std::vector<Entry> take_all();
@@ -56,7 +60,7 @@ class AlarmQueue {
   int size_ = 0;
   std::vector<Entry> sorted_;  ///< From `next_` on, what the days up to `last_sorted_` held when they were sorted.
   std::size_t next_ = 0;
-  std::priority_queue<Entry, std::vector<Entry>, Later> late_;  ///< What has come for those days since.
+  std::vector<Entry> late_;                   ///< A heap of what has come for those days since.
   std::vector<std::vector<Entry>> pages_{1};  ///< The later days, in a ring whose size is a power of two.
   std::int64_t last_sorted_ = 0;
   double origin_ = 0;         ///< When day 0 begins.
