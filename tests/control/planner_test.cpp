@@ -214,6 +214,32 @@ TEST_CASE("no search is spent on moving others where no packing of them leaves t
   CHECK(result.effort.attempts == plan(planning.state, planning.request({2})).effort.attempts);
 }
 
+TEST_CASE("no search is spent on replicas that have room in all, but cannot be packed into the gaps") {
+  // Two nodes have 40 left each. Both sets of steps need 80, but only the second makes two forties.
+  const auto plan_steps = [](const std::string& steps) {
+    Planning planning(R"(
+platform:
+  capacity: 100
+  sites: [{name: a}, {name: b}]
+  links: [{between: [a, b], bandwidth: 1Gbps, latency: 1ms}]
+workload:
+  applications:)" + source_and_step("p", "rate: 60", "cost: 1") +
+                      source_and_step("q", "rate: 60", "cost: 1") + R"(
+  - name: late
+    edges: [{from: in, to: w}, {from: w, to: x}, {from: x, to: y}, {from: y, to: z}]
+    operators: [{id: in, rate: 1}, )" +
+                      steps + "]");
+    planning.start(0);
+    planning.start(1);
+    return plan(planning.state, planning.request({2}));
+  };
+  const PlanResult refused = plan_steps("{id: w, cost: 25}, {id: x, cost: 25}, {id: y, cost: 20}, {id: z, cost: 10}");
+  REQUIRE(refused.plan() == nullptr);
+  CHECK(refused.obstacle().kind == Kind::fragmented);
+  CHECK(refused.effort.examined == 0);
+  CHECK(plan_steps("{id: w, cost: 25}, {id: x, cost: 25}, {id: y, cost: 15}, {id: z, cost: 15}").plan() != nullptr);
+}
+
 TEST_CASE("operators are split by the core, packed by the node, and given the cheapest mix of pools") {
   const std::string pools =
       "pools: [{name: s, nodes: 30, node_price: 5}, {name: l, nodes: 4, capacity: 800, cores: 8, node_price: 30}]";

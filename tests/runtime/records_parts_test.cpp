@@ -1,5 +1,6 @@
 #include <deque>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "runtime/records/arrivals.hpp"
@@ -140,6 +141,28 @@ TEST_CASE("alarms ring in the order of their times, and then of their setting") 
     REQUIRE(std::ranges::equal(woken, std::span(sorted.begin(), later), {}, {}, &Setting::second));
     sorted.erase(sorted.begin(), later);
   }
+}
+
+TEST_CASE("alarms that keep in step stay in order, and most are known ahead") {
+  AlarmQueue queue;
+  std::set<std::pair<double, std::uint32_t>> sorted;
+  std::uint32_t serial = 0;
+  const auto push = [&](double time) {
+    sorted.emplace(time, serial);
+    queue.push({time, serial++, 0});
+  };
+  for (int source = 0; source < 2000; ++source) push(0);
+  constexpr int rounds = 40000;
+  int known_ahead = 0;
+  for (int round = 0; round < rounds; ++round) {
+    const AlarmQueue::Entry first = queue.first();
+    REQUIRE(std::pair(first.time, first.serial) == sorted.extract(sorted.begin()).value());
+    queue.pop();
+    known_ahead += queue.ahead(4) == none ? 0 : 1;
+    // Four short steps follow each record, and then the wait for the next.
+    push(first.time + (round / 2000 % 5 == 4 ? 1 : 1e-6));
+  }
+  CHECK(known_ahead > 0.9 * rounds);
 }
 
 TEST_CASE("a queue holds what a deque does") {
