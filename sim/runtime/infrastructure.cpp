@@ -13,25 +13,34 @@ namespace mscsim {
 
 namespace s4u = simgrid::s4u;
 
+namespace {
+
+Table<NodeId, s4u::Host*> start_on(const Platform& platform, const NodeLayout& layout, bool meter_power) {
+  start_simgrid(meter_power);
+  Table<NodeId, s4u::Host*> hosts;
+  if (platform.xml_file.empty()) {
+    for (s4u::Host* host : build_platform(platform, layout)) hosts.add(host);
+    return hosts;
+  }
+  const auto sites = load_platform(platform.xml_file);
+  for (int site = 0; site < count_of(platform.sites); ++site) {
+    const auto loaded = std::ranges::find(sites, platform.sites[site].name, &XmlSite::name);
+    if (loaded == sites.end() || count_of(loaded->hosts) < layout.size(site)) {
+      throw InputError(Location::in(platform.xml_file),
+                       "it has too few hosts for site '" + platform.sites[site].name + "'; ask for fewer nodes there");
+    }
+    for (int node = 0; node < layout.size(site); ++node) hosts.add(loaded->hosts[node]);
+  }
+  return hosts;
+}
+
+}  // namespace
+
 Infrastructure::Infrastructure(const Platform& platform, const NodeLayout& layout)
     : platform_(platform),
       layout_(layout),
-      meters_power_(std::ranges::any_of(layout.pools(), [](const Pool& pool) { return pool.watts_a_load() != 0; })) {
-  start_simgrid(meters_power_);
-  if (platform.xml_file.empty()) {
-    for (s4u::Host* host : build_platform(platform, layout)) hosts_.add(host);
-  } else {
-    const auto sites = load_platform(platform.xml_file);
-    for (int site = 0; site < count_of(platform.sites); ++site) {
-      const auto loaded = std::ranges::find(sites, platform.sites[site].name, &XmlSite::name);
-      if (loaded == sites.end() || count_of(loaded->hosts) < layout.size(site)) {
-        throw InputError(
-            Location::in(platform.xml_file),
-            "it has too few hosts for site '" + platform.sites[site].name + "'; ask for fewer nodes there");
-      }
-      for (int node = 0; node < layout.size(site); ++node) hosts_.add(loaded->hosts[node]);
-    }
-  }
+      meters_power_(std::ranges::any_of(layout.pools(), [](const Pool& pool) { return pool.watts_a_load() != 0; })),
+      hosts_(start_on(platform, layout, meters_power_)) {
   for (const Channel& channel : platform.topology.channels) {
     number_of(
         s4u::Link::by_name(platform.xml_file.empty() ? "channel-" + std::to_string(links_.size()) : channel.name));

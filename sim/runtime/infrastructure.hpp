@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/node_layout.hpp"
+#include "runtime/simgrid_actions.hpp"
 
 namespace mscsim {
 
@@ -59,6 +60,7 @@ class Infrastructure {
   Path store_path(NodeId node, bool to_store);
   /// Starts a communication, on the `detour` of a path. Only for use within `start_action`.
   simgrid::s4u::CommPtr send(NodeId from, NodeId to, int detour, double bytes);
+  [[nodiscard]] UnattendedActivities& unattended() { return unattended_; }
   /// The first links are the channels of the platform's topology. Others get their numbers as paths meet them.
   [[nodiscard]] const NetworkLink& link(int link) const { return links_[link]; }
   [[nodiscard]] std::string link_name(int link) const;
@@ -79,6 +81,7 @@ class Infrastructure {
   const NodeLayout& layout_;
   bool meters_power_;
   Table<NodeId, simgrid::s4u::Host*> hosts_;
+  UnattendedActivities unattended_;
   std::vector<NetworkLink> links_;
   std::unordered_map<const simgrid::s4u::Link*, int> link_numbers_;
   bool latencies_changed_ = false;  ///< SimGrid keeps the first ones, since no communication pays them there.

@@ -5,14 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
-#include <simgrid/kernel/resource/Action.hpp>
-#include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/s4u.hpp>
-#if SIMGRID_VERSION >= 40000
-#include <simgrid/simcall.hpp>
-#else
-#include <simgrid/simix.hpp>
-#endif
 
 #include "runtime/shared_file.hpp"
 #include "runtime/simgrid_detours.hpp"
@@ -24,7 +17,6 @@ namespace mscsim {
 namespace {
 
 namespace s4u = simgrid::s4u;
-using KernelAction = simgrid::kernel::resource::Action;
 
 /// Idle, barely busy and fully busy watts that make the energy plugin count busy seconds.
 void count_busy_seconds(s4u::Host& host) {
@@ -167,39 +159,6 @@ std::vector<XmlSite> load_platform(const std::string& path) {
 
 s4u::ActorPtr start_actor(const std::string& name, s4u::Host* host, const std::function<void()>& body) {
   return s4u::Actor::init(name, host)->start(body);
-}
-
-s4u::ActorPtr start_light_actor(const std::string& name, s4u::Host* host, const std::function<void()>& body) {
-  constexpr unsigned stack_kib = 256;
-  return s4u::Actor::init(name, host)->set_stacksize(stack_kib)->start(body);
-}
-
-KernelAction* start_action(const std::function<void()>& start) {
-  // One call into the kernel, so that no other actor can start something in between.
-  return simgrid::kernel::actor::simcall_answered([&]() -> KernelAction* {
-    const auto& models = s4u::Engine::get_instance()->get_all_models();
-    std::vector<std::size_t> before;
-    before.reserve(models.size());
-    for (auto* model : models) before.push_back(model->get_started_action_set()->size());
-    start();
-    for (std::size_t i = 0; i < models.size(); ++i) {
-      auto& started = *models[i]->get_started_action_set();
-      if (started.size() == before[i]) continue;
-      started.back().ref();
-      return &started.back();
-    }
-    throw std::logic_error("an activity started without an action");
-  });
-}
-
-void limit_action(KernelAction& action, double rate) {
-  if (action.get_state() != KernelAction::State::STARTED) return;
-  if (rate <= 0) {
-    if (!action.is_suspended()) action.suspend();
-    return;
-  }
-  if (action.is_suspended()) action.resume();
-  action.set_bound(rate == infinity ? -1 : rate);
 }
 
 }  // namespace mscsim

@@ -10,7 +10,7 @@
 
 namespace mscsim {
 
-// The calls that differ between SimGrid 3 and 4, and those that reach under its public interface.
+// The calls that differ between SimGrid 3 and 4.
 
 /// Starts SimGrid, set to give exactly size / bandwidth + latency. It is never shut down: the process just ends.
 void start_simgrid(bool meter_power);
@@ -33,15 +33,5 @@ std::vector<XmlSite> load_platform(const std::string& path);
 
 simgrid::s4u::ActorPtr start_actor(const std::string& name, simgrid::s4u::Host* host,
                                    const std::function<void()>& body);
-/// For one that only waits. Its stack is small enough to come from the heap, and not from the system each time.
-simgrid::s4u::ActorPtr start_light_actor(const std::string& name, simgrid::s4u::Host* host,
-                                         const std::function<void()>& body);
-
-/// Runs `start`, which starts one communication or execution, and returns the action that carries it out: the only
-/// handle by which a running activity can be slowed. The caller must `unref` it.
-simgrid::kernel::resource::Action* start_action(const std::function<void()>& start);
-
-/// Limits a running action to a rate: 0 halts it, and infinity frees it. Does nothing once it has ended.
-void limit_action(simgrid::kernel::resource::Action& action, double rate);
 
 }  // namespace mscsim

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "runtime/agenda.hpp"
 #include "runtime/infrastructure.hpp"
 
@@ -28,9 +26,12 @@ class Transfer {
   void set_rate(double rate);
 
  private:
-  struct Progress;
   Path path_;
-  std::shared_ptr<Progress> progress_;
+  double bytes_;
+  UnattendedActivities& unattended_;
+  KernelAction* action_ = nullptr;
+  bool sent_;
+  Appointment report_;
 };
 
 }  // namespace mscsim

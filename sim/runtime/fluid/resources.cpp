@@ -5,7 +5,7 @@
 #include <map>
 #include <simgrid/s4u/Exec.hpp>
 
-#include "runtime/simgrid_adapter.hpp"
+#include "runtime/simgrid_actions.hpp"
 
 namespace mscsim {
 namespace {
@@ -31,7 +31,7 @@ class FluidResources::HostLoads {
   }
 
  private:
-  std::map<NodeId, simgrid::kernel::resource::Action*> actions_;
+  std::map<NodeId, KernelAction*> actions_;
 };
 
 FluidResources::FluidResources(const World& world, RateSolver& solver)

@@ -6,40 +6,9 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Exec.hpp>
 
-#include "runtime/simgrid_adapter.hpp"
-
 namespace mscsim::records {
-namespace {
 
 namespace s4u = simgrid::s4u;
-using simgrid::kernel::resource::Action;
-
-constexpr double no_event = -1;
-
-/// Takes an action out of the sharing, and out of the sets in which SimGrid looks for those that have ended.
-void rest(Action& action) {
-  action.set_state(Action::State::INITED);
-  action.suspend();
-}
-
-/// The action of a new execution or communication, at rest and cut loose from the activity that brought it.
-Action* make_action(Infrastructure& infrastructure, NodeId from, NodeId to, int detour) {
-  s4u::ActivityPtr activity;
-  Action* action = start_action([&] {
-    if (from == to) {
-      activity = s4u::Exec::init()->set_flops_amount(1)->set_host(infrastructure.host(from))->start();
-    } else {
-      activity = infrastructure.send(from, to, detour, 1);
-    }
-  });
-  action->set_activity(nullptr);
-  action->set_sharing_penalty(1);
-  activity->cancel();
-  rest(*action);
-  return action;
-}
-
-}  // namespace
 
 /// SimGrid asks each of its models for its next event before the clock moves, and updates them in turn afterwards. This
 /// one comes last, and so sees what has ended in the others. It cannot be removed, so it outlives its executor.
@@ -80,7 +49,7 @@ void Executor::advance(double clock) {
 
 void Executor::collect_completions(double clock) {
   for (auto* model : model_->others) {
-    for (Action& action : *model->get_finished_action_set()) {
+    for (KernelAction& action : *model->get_finished_action_set()) {
       const auto borrower = borrowers_.find(&action);
       if (borrower != borrowers_.end()) borrower->second->set(clock);
     }
@@ -100,17 +69,21 @@ bool Executor::simgrid_is_idle() const {
   });
 }
 
-Action* Executor::lend(Ends ends, Activity& activity) {
-  std::vector<Action*>& spare = spare_[ends];
-  const auto [from, to, detour] = ends;
-  if (spare.empty()) spare.push_back(make_action(infrastructure_, from, to, detour));
-  Action* action = spare.back();
+KernelAction* Executor::lend(Ends ends, Activity& activity) {
+  std::vector<KernelAction*>& spare = spare_[ends];
+  const auto start = [&]() -> s4u::ActivityPtr {
+    const auto [from, to, detour] = ends;
+    if (from != to) return infrastructure_.send(from, to, detour, 1);
+    return s4u::Exec::init()->set_flops_amount(1)->set_host(infrastructure_.host(from))->start();
+  };
+  if (spare.empty()) spare.push_back(make_action(start));
+  KernelAction* action = spare.back();
   spare.pop_back();
   borrowers_[action] = &activity;
   return action;
 }
 
-void Executor::take_back(Ends ends, Action* action) {
+void Executor::take_back(Ends ends, KernelAction* action) {
   borrowers_.erase(action);
   spare_[ends].push_back(action);
 }
@@ -167,15 +140,8 @@ void Activity::hand_to_simgrid() {
   state_ = State::shared;
   leave_unhindered();
   if (action_ == nullptr) action_ = executor_.lend(ends_, *this);
-  action_->set_remains(remaining());
+  restart(*action_, remaining(), speed_);
   set(infinity);
-  action_->set_last_value(0);
-  action_->set_last_update();
-  action_->set_state(Action::State::STARTED);
-  action_->resume();
-  // Replaces SimGrid's limits of one of the host's cores and of the bandwidth that the route once had. It also has
-  // every link of the route solved again: `resume` alone marks only the first.
-  action_->set_bound(speed_);
 }
 
 }  // namespace mscsim::records

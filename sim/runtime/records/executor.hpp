@@ -9,10 +9,7 @@
 #include "runtime/agenda.hpp"
 #include "runtime/infrastructure.hpp"
 #include "runtime/records/scheduler.hpp"
-
-namespace simgrid::kernel::resource {
-class Action;
-}
+#include "runtime/simgrid_actions.hpp"
 
 namespace mscsim::records {
 
@@ -49,7 +46,6 @@ class Executor {
  private:
   friend class Activity;
   class Model;
-  using Action = simgrid::kernel::resource::Action;
   using Ends = std::tuple<NodeId, NodeId, int>;  ///< With the detour between them.
 
   /// The time at which SimGrid must call `advance`, unless an action ends before.
@@ -58,16 +54,16 @@ class Executor {
   void collect_completions(double clock);
   void share_crowded();
   [[nodiscard]] bool simgrid_is_idle() const;
-  Action* lend(Ends ends, Activity& activity);
-  void take_back(Ends ends, Action* action);
+  KernelAction* lend(Ends ends, Activity& activity);
+  void take_back(Ends ends, KernelAction* action);
 
   Scheduler& scheduler_;
   Infrastructure& infrastructure_;
   const Agenda& agenda_;
   std::shared_ptr<Model> model_;
   std::vector<Resource*> crowded_;  ///< Those that have become so at this instant.
-  std::unordered_map<Action*, Activity*> borrowers_;
-  std::map<Ends, std::vector<Action*>> spare_;
+  std::unordered_map<KernelAction*, Activity*> borrowers_;
+  std::map<Ends, std::vector<KernelAction*>> spare_;
 };
 
 /// An execution on a node, or a communication between two, that is refilled for each record. So is its SimGrid action,
@@ -111,7 +107,7 @@ class Activity final : private Alarm {
   boost::container::small_vector<Resource*, 3> resources_;
   Executor& executor_;
   Executor::Ends ends_;
-  Executor::Action* action_ = nullptr;
+  KernelAction* action_ = nullptr;
 };
 
 }  // namespace mscsim::records
