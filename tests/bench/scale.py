@@ -16,7 +16,8 @@ from pathlib import Path
 
 BINARY = os.environ.get("MSCSIM_BINARY", Path(__file__).resolve().parents[2] / "build" / "mscsim")
 SITES = [f"site{n}" for n in range(10)]
-SHAPES = ["separate", "connected", "one-feed", "saturated", "short", "tangled", "longer", "sites", "flink", "records"]
+SHAPES = ["separate", "connected", "one-feed", "saturated", "short", "consolidated", "tangled", "longer", "sites",
+          "flink", "records"]
 HOUR, DAY = 3600, 86400
 
 
@@ -34,7 +35,8 @@ def experiment(shape, applications, days=1):
 
     `connected` joins each to the next feed too, which makes one graph of them all. `one-feed` gives them all the same
     source, and does not adapt, since any pause would stop them all. `saturated` sends them over links too narrow for
-    the middle of the day. `short` has a tenth of the nodes, so that most applications must wait.
+    the middle of the day. `short` has a tenth of the nodes, so that most applications must wait. `consolidated`
+    adapts for the whole workload, and so also empties the nodes that are little used.
     """
     draw = random.Random(7)
     feeds = [{"id": f"feed{n}", "site": SITES[n % 10],
@@ -61,12 +63,12 @@ def experiment(shape, applications, days=1):
         jobs.append(job)
     bandwidth = 3000 * applications if shape == "saturated" else "10Gbps"
     nodes = max(1, applications // (100 if shape == "short" else 10))
+    policy = {"one-feed": "none", "consolidated": "workload"}.get(shape, "workflow")
     return {"version": 1, "duration": days * DAY, "workload": {"applications": jobs},
             "platform": {"capacity": 200, "restart": 5,
                          "sites": [{"name": name, "nodes": nodes} for name in SITES],
                          "links": mesh(SITES, bandwidth)},
-            "controller": {"utilization": 0.7, "adaptation": "none" if shape == "one-feed" else "workflow",
-                           "monitor": {"period": 60, "horizon": 1800}}}
+            "controller": {"utilization": 0.7, "adaptation": policy, "monitor": {"period": 60, "horizon": 1800}}}
 
 
 def tangle(applications):

@@ -13,12 +13,17 @@ constexpr double candidates_a_pair_a_block = 20;
 constexpr double most_candidates_a_pair = 200;
 constexpr double smallest_auto_budget = 2e3;
 constexpr double largest_auto_budget = 1.3e6;
+/// Where most blocks run already, the search starts from a good plan, and a policy may ask for thousands of searches.
+constexpr double share_for_running_blocks = 0.05;
 
 /// Grows with the problem up to about a second's work.
 double suitable_budget(const Space& space) {
   const double blocks = space.free;
   const double effort = space.effort() * (space.flows_interact ? 2 : 1);
-  const double wanted = std::min(candidates_a_pair_a_block * blocks, most_candidates_a_pair) * blocks * blocks;
+  double wanted = std::min(candidates_a_pair_a_block * blocks, most_candidates_a_pair) * blocks * blocks;
+  const auto runs = [](const Space::Block& block) { return block.current != none; };
+  if (2 * std::count_if(space.blocks.begin(), space.blocks.begin() + space.free, runs) > space.free)
+    wanted *= share_for_running_blocks;
   return std::max(smallest_auto_budget, std::min(wanted, largest_auto_budget) / effort);
 }
 
