@@ -355,6 +355,21 @@ TEST_CASE("annealing finds the optimum that A* proves, and beats the other heuri
   }
 }
 
+TEST_CASE("auto spends little on units that run already, and still comes close to the optimum") {
+  for (int seed = 1; seed <= 3; ++seed) {
+    Sandbox box = random_workflow(30, 3, seed);
+    const std::int64_t afresh = place("auto", box).examined;
+    const Assignment present = place("greedy", box).choice_of;
+    for (int unit = 0; unit < count_of(present); ++unit) {
+      box.problem.units[unit].current = present[unit];
+      box.problem.units[unit].move_price.resize(box.problem.choices.size());
+    }
+    const Placement again = place("auto", box);
+    CHECK(again.examined < afresh / 5);
+    CHECK(again.cost <= 1.1 * place("astar", box).cost);
+  }
+}
+
 TEST_CASE("the baselines do what their names say") {
   Sandbox box(3, 1, 100);
   box.platform->links[2].latency = 0.001;  // From site 1, site 2 is the nearer.
