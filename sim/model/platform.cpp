@@ -102,29 +102,6 @@ std::vector<Route> quickest_routes(const Platform& platform, const Topology& top
   return all;
 }
 
-/// A route of the platform's topology, once its channels are as in `now`.
-Route with_channels(const Platform& platform, int from, int to, const std::vector<Channel>& now) {
-  const Route& first = platform.topology.route(from, to);
-  Route route{first.exists, 0, infinity, first.egress_price, first.channels};
-  double first_latency = 0;
-  double first_bandwidth = infinity;
-  for (const int channel : route.channels) {
-    route.latency += now[channel].latency;
-    route.bandwidth = std::min(route.bandwidth, now[channel].bandwidth);
-    first_latency += platform.topology.channels[channel].latency;
-    first_bandwidth = std::min(first_bandwidth, platform.topology.channels[channel].bandwidth);
-  }
-  if (platform.xml_file.empty()) {
-    add_lans(route, platform.sites[from], platform.sites[to]);
-    return route;
-  }
-  // An XML file's route also has links that are no channels, and those stay as they are.
-  route.latency = first.latency + (route.latency - first_latency);
-  if (first.bandwidth < first_bandwidth || route.channels.empty())
-    route.bandwidth = std::min(route.bandwidth, first.bandwidth);
-  return route;
-}
-
 /// Takes a detour wherever there is one that works, and keeps the price of each pair of sites.
 void avoid_what_is_down(const Platform& platform, Topology& topology) {
   auto detours = quickest_routes(platform, topology, [](const Channel& channel) { return channel.bandwidth > 0; });
@@ -185,6 +162,28 @@ Topology shortest_routes(const Platform& platform) {
   }
   if (platform.routing == Routing::dynamic) avoid_what_is_down(platform, topology);
   return topology;
+}
+
+Route with_channels(const Platform& platform, int from, int to, const std::vector<Channel>& now) {
+  const Route& first = platform.topology.route(from, to);
+  Route route{first.exists, 0, infinity, first.egress_price, first.channels};
+  double first_latency = 0;
+  double first_bandwidth = infinity;
+  for (const int channel : route.channels) {
+    route.latency += now[channel].latency;
+    route.bandwidth = std::min(route.bandwidth, now[channel].bandwidth);
+    first_latency += platform.topology.channels[channel].latency;
+    first_bandwidth = std::min(first_bandwidth, platform.topology.channels[channel].bandwidth);
+  }
+  if (platform.xml_file.empty()) {
+    add_lans(route, platform.sites[from], platform.sites[to]);
+    return route;
+  }
+  // An XML file's route also has links that are no channels, and those stay as they are.
+  route.latency = first.latency + (route.latency - first_latency);
+  if (first.bandwidth < first_bandwidth || route.channels.empty())
+    route.bandwidth = std::min(route.bandwidth, first.bandwidth);
+  return route;
 }
 
 Topology shortest_routes(const Platform& platform, const std::vector<double>& bandwidth,

@@ -160,6 +160,9 @@ std::vector<Pool> pools_of(const Platform& platform, const Site& site);
 /// Shortest-latency routes over a platform's links. Link i gives channel 2i (a to b) and 2i + 1 (b to a).
 Topology shortest_routes(const Platform& platform);
 
+/// A route of the platform's topology, once its channels are as in `now`.
+Route with_channels(const Platform& platform, int from, int to, const std::vector<Channel>& now);
+
 /// The platform's topology while its channels have these bandwidths and latencies, a bandwidth of 0 being a channel
 /// that is down. Fixed routes keep their channels. Dynamic ones go round what is down, and two sites that are cut off
 /// from each other keep the route that they have in `platform.topology`, on which their traffic waits.

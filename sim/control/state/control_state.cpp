@@ -29,12 +29,13 @@ Booking declared_booking(const Platform& platform, const Operator& spec) {
 }
 
 ControlState::ControlState(Briefing briefing, const NodeLayout& layout)
-    : briefing_(std::move(briefing)), layout_(layout), ledger_(briefing_, layout) {
+    : briefing_(std::move(briefing)),
+      layout_(layout),
+      ledger_(briefing_, layout),
+      routes_(briefing_.platform.topology) {
   const auto& entry = cost_estimators().entry(settings().estimator);
   briefing_.settings.options[entry.name].complete(entry.parameters);
   estimator_ = entry.algorithm(platform(), settings());
-  for (const Channel& channel : platform().topology.channels) link_latency_.push_back(channel.latency);
-  links_changed_ = std::ranges::count(ledger_.bandwidth(), 0.0) > 0;
   update_routes();
 }
 
@@ -277,23 +278,11 @@ std::vector<OperatorId> ControlState::propagate(OperatorId first) {
 
 void ControlState::set_link(int channel, double bandwidth, double latency) {
   ledger_.set_bandwidth(channel, bandwidth);
-  link_latency_[channel] = latency;
-  links_changed_ = true;
+  routes_.set_link(channel, bandwidth, latency);
 }
 
 void ControlState::update_routes() {
-  if (!std::exchange(links_changed_, false)) return;
-  if (!first_platform_) first_platform_ = platform();
-  Topology& topology = briefing_.platform.topology;
-  topology = shortest_routes(*first_platform_, ledger_.bandwidth(), link_latency_);
-  // That a route is down shows as records unserved. Its delay is the one that it will have when it works again.
-  for (std::size_t pair = 0; pair < topology.routes.size(); ++pair) {
-    if (topology.routes[pair].bandwidth == 0) {
-      const double first = first_platform_->topology.routes[pair].bandwidth;
-      topology.routes[pair].bandwidth = first > 0 ? first : infinity;
-    }
-  }
-  if (platform().routing == Routing::fixed) return;
+  if (!routes_.update(briefing_.platform) || platform().routing == Routing::fixed) return;
   for (const OperatorId id : flow_.operators()) {
     if (!bookings_[id].traffic.empty()) account_traffic(id);
   }

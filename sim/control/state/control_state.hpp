@@ -7,6 +7,7 @@
 
 #include "control/briefing.hpp"
 #include "control/state/ledger.hpp"
+#include "control/state/route_keeper.hpp"
 #include "model/deployment.hpp"
 #include "model/measurements.hpp"
 #include "model/partitioning.hpp"
@@ -187,9 +188,7 @@ class ControlState {
   SparseTable<OperatorId, Booking> bookings_;
   Table<AppId, App> applications_;
   int unused_cluster_ = 0;
-  std::vector<double> link_latency_;
-  bool links_changed_ = false;
-  std::optional<Platform> first_platform_;  ///< With the routes of the start; kept once a link has changed.
+  RouteKeeper routes_;
 };
 
 /// The pins that an operator declares.
