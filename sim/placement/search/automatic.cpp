@@ -20,11 +20,11 @@ constexpr double share_for_running_blocks = 0.05;
 double suitable_budget(const Space& space) {
   const double blocks = space.free;
   const double effort = space.effort() * (space.flows_interact ? 2 : 1);
-  double wanted = std::min(candidates_a_pair_a_block * blocks, most_candidates_a_pair) * blocks * blocks;
+  const double wanted = std::min(candidates_a_pair_a_block * blocks, most_candidates_a_pair) * blocks * blocks;
   const auto runs = [](const Space::Block& block) { return block.current != none; };
-  if (2 * std::count_if(space.blocks.begin(), space.blocks.begin() + space.free, runs) > space.free)
-    wanted *= share_for_running_blocks;
-  return std::max(smallest_auto_budget, std::min(wanted, largest_auto_budget) / effort);
+  const bool most_run = 2 * std::count_if(space.blocks.begin(), space.blocks.begin() + space.free, runs) > space.free;
+  const double share = most_run ? share_for_running_blocks : 1;
+  return std::max(smallest_auto_budget, share * std::min(wanted, largest_auto_budget) / effort);
 }
 
 class DepthFirst {

@@ -57,6 +57,7 @@ void Propagation::wake(OperatorId id) {
   const double offered = op.is_source() ? world_.graph[id].rate->rate_at(now) / count_of(op.logs) : 0;
   bool changed = false;
   for_each_log(op, [&](LogReader& reader) {
+    reader.next_change.cancel();  // All are scheduled afresh, and the partitions of a source would each wake all.
     reader.log.advance(now);
     if (op.is_source()) reader.log.write_at(offered, {});
     const bool was_catching_up = std::exchange(reader.catching_up, !reader.log.empty());
