@@ -93,20 +93,21 @@ void Controller::handle(const observation::Sampled& sampled) {
   }
 }
 
+/// The rates are booked together, so that an operator which joins a thousand sources is not booked a thousand times.
 bool Controller::learn_rates(const AppSample& sample) {
-  bool eased = false;
+  std::vector<std::pair<OperatorId, double>> risen;
+  std::vector<std::pair<OperatorId, double>> fallen;
   for (const OperatorId source : state_.sources_of(sample.app)) {
     if (std::exchange(rate_seen_at_.reach(source), sample.to) == sample.to) continue;
     const double offered = std::ranges::lower_bound(sample.operators, source, {}, &OperatorSample::id)->offered_rate;
     const double believed = state_[source].rate;
     if (std::abs(offered - believed) <= believed_precision * believed) continue;
-    const std::vector<OperatorId> reached = state_.believe(source, offered);
+    (offered > believed ? risen : fallen).emplace_back(source, offered);
     admission_.screen().note_change(source);
-    if (offered > believed) continue;
-    eased = true;
-    for (const OperatorId id : reached) builder_.ease(state_[id].replicas);
   }
-  return eased;
+  state_.believe(risen);
+  for (const OperatorId id : state_.believe(fallen)) builder_.ease(state_[id].replicas);
+  return !fallen.empty();
 }
 
 void Controller::learn_loads(const AppSample& sample) {

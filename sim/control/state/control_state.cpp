@@ -207,7 +207,7 @@ void ControlState::book(OperatorId id, const Replicas& replicas) {
   release(id);
   bookings_[id].replicas = replicas;
   account(id);
-  if (std::ranges::count(flow_[id].inputs, Partitioning::broadcast, &Input::partitioning) > 0) propagate(id);
+  if (std::ranges::count(flow_[id].inputs, Partitioning::broadcast, &Input::partitioning) > 0) propagate({id});
   account_neighbours(id);
 }
 
@@ -229,10 +229,13 @@ void ControlState::derive_rate(OperatorId id) {
     booking.steady = std::make_shared<Operator>(at_steady_rate(*op.spec, op.keys(), booking.rate));
 }
 
-std::vector<OperatorId> ControlState::believe(OperatorId source, double rate) {
-  bookings_[source].rate = rate;
-  expect_users_of(source);
-  return propagate(source);
+std::vector<OperatorId> ControlState::believe(std::span<const std::pair<OperatorId, double>> rates) {
+  std::vector<OperatorId> sources;
+  for (const auto& [source, rate] : rates) {
+    bookings_[source].rate = rate;
+    expect_users_of(sources.emplace_back(source));
+  }
+  return propagate(std::move(sources));
 }
 
 /// A rate passes from operator to operator, which in a large run would wait for the memory of each in turn.
@@ -259,10 +262,10 @@ void ControlState::expect_users_of(OperatorId source) const {
   }
 }
 
-std::vector<OperatorId> ControlState::propagate(OperatorId first) {
+std::vector<OperatorId> ControlState::propagate(std::vector<OperatorId> changed) {
   std::vector<OperatorId> reached;
-  std::priority_queue<OperatorId, std::vector<OperatorId>, std::greater<>> pending;
-  for (pending.push(first); !pending.empty();) {
+  std::priority_queue pending(std::greater<>(), std::move(changed));
+  while (!pending.empty()) {
     const OperatorId id = pending.top();
     pending.pop();
     if (!reached.empty() && reached.back() == id) continue;

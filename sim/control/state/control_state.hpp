@@ -84,8 +84,9 @@ class ControlState {
   void note_move(OperatorId id, double now) { bookings_[id].moved_at = now; }
   void start_cooldown(AppId app, double now) { applications_[app].cooldown_start = now; }
 
-  /// Takes a new rate for a source, and books what follows from it downstream. Returns the operators that it reached.
-  std::vector<OperatorId> believe(OperatorId source, double rate);
+  /// Takes new rates for sources, and books what follows from them downstream. Returns the operators that they reached.
+  std::vector<OperatorId> believe(std::span<const std::pair<OperatorId, double>> rates);
+  std::vector<OperatorId> believe(OperatorId source, double rate) { return believe({{std::pair(source, rate)}}); }
   /// Books an operator's load again, after the estimator has learnt something about it.
   void reassess(OperatorId id) { account_load(id); }
   /// Notes how far behind an application is.
@@ -169,7 +170,7 @@ class ControlState {
   void derive_rate(OperatorId id);
   void expect_users_of(OperatorId source) const;
   /// Books what follows downstream from a change at an operator. Returns the operators that it reached.
-  std::vector<OperatorId> propagate(OperatorId first);
+  std::vector<OperatorId> propagate(std::vector<OperatorId> changed);
   void release(OperatorId id);
   void account(OperatorId id);
   /// Brings the loads of its claims up to date, where its replicas have not changed.
