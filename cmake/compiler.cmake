@@ -5,8 +5,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # No fused multiply-add: results must be the same on every processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
-if(NOT CMAKE_BUILD_TYPE)
-  add_compile_options(-O2)
+# The libraries' assertions are left to the sanitized builds, since some of Boost's scan a whole container.
+if(NOT CMAKE_BUILD_TYPE AND NOT MSCSIM_SANITIZE)
+  add_compile_options(-O2 -DNDEBUG)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-stringop-overread) # g++ 12 raises them falsely, on strings and small_vector.

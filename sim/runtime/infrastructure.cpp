@@ -95,7 +95,7 @@ Path Infrastructure::path(NodeId from, NodeId to) {
 /// Keeps the two nodes' own links, and replaces the channels between them.
 void Infrastructure::take_detour(Path& path, const std::vector<int>& channels) {
   const int last = path.links.back();
-  path.links.resize(1);
+  path.links.erase(path.links.begin() + 1, path.links.end());
   for (const int channel : channels) path.links.push_back(channel);
   path.links.push_back(last);
   number_detour(path);
