@@ -102,13 +102,9 @@ std::vector<Route> quickest_routes(const Platform& platform, const Topology& top
   return all;
 }
 
-/// Takes a detour wherever there is one that works, and keeps the price of each pair of sites.
-void avoid_what_is_down(const Platform& platform, Topology& topology) {
-  auto detours = quickest_routes(platform, topology, [](const Channel& channel) { return channel.bandwidth > 0; });
-  for (std::size_t pair = 0; pair < detours.size(); ++pair) {
-    detours[pair].egress_price = topology.routes[pair].egress_price;
-    if (detours[pair].exists) topology.routes[pair] = std::move(detours[pair]);
-  }
+/// The quickest routes that avoid what is down. Those between sites that are cut off from each other do not exist.
+std::vector<Route> working_routes(const Platform& platform, const Topology& topology) {
+  return quickest_routes(platform, topology, [](const Channel& channel) { return channel.bandwidth > 0; });
 }
 
 }  // namespace
@@ -150,6 +146,12 @@ Topology shortest_routes(const Platform& platform) {
                                  link.latency_back.value_or(link.latency)});
   }
   topology.routes = quickest_routes(platform, topology, [](const Channel& /*channel*/) { return true; });
+  if (platform.routing == Routing::dynamic) {
+    for (int pair = 0; Route & route : working_routes(platform, topology)) {
+      if (route.exists) topology.routes[pair] = std::move(route);
+      ++pair;
+    }
+  }
   const auto price = [&](int from, int to) -> double& {
     return topology.routes[from * topology.sites + to].egress_price;
   };
@@ -160,7 +162,6 @@ Topology shortest_routes(const Platform& platform) {
     price(link.a, link.b) = link.egress_price.value_or(sites[link.a].egress_price);
     price(link.b, link.a) = link.egress_price_back.value_or(sites[link.b].egress_price);
   }
-  if (platform.routing == Routing::dynamic) avoid_what_is_down(platform, topology);
   return topology;
 }
 
@@ -193,12 +194,15 @@ Topology shortest_routes(const Platform& platform, const std::vector<double>& ba
     topology.channels[channel].bandwidth = bandwidth[channel];
     topology.channels[channel].latency = latency[channel];
   }
-  topology.routes.reserve(platform.topology.routes.size());
+  if (platform.routing == Routing::dynamic) topology.routes = working_routes(platform, topology);
+  topology.routes.resize(platform.topology.routes.size());
   for (int from = 0; from < topology.sites; ++from) {
-    for (int to = 0; to < topology.sites; ++to)
-      topology.routes.push_back(with_channels(platform, from, to, topology.channels));
+    for (int to = 0; to < topology.sites; ++to) {
+      Route& route = topology.routes[from * topology.sites + to];
+      if (!route.exists) route = with_channels(platform, from, to, topology.channels);
+      route.egress_price = platform.topology.route(from, to).egress_price;
+    }
   }
-  if (platform.routing == Routing::dynamic) avoid_what_is_down(platform, topology);
   return topology;
 }
 
