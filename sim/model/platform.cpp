@@ -147,9 +147,9 @@ Topology shortest_routes(const Platform& platform) {
   }
   topology.routes = quickest_routes(platform, topology, [](const Channel& /*channel*/) { return true; });
   if (platform.routing == Routing::dynamic) {
-    for (int pair = 0; Route & route : working_routes(platform, topology)) {
-      if (route.exists) topology.routes[pair] = std::move(route);
-      ++pair;
+    std::vector<Route> detours = working_routes(platform, topology);
+    for (int pair = 0; pair < count_of(detours); ++pair) {
+      if (detours[pair].exists) topology.routes[pair] = std::move(detours[pair]);
     }
   }
   const auto price = [&](int from, int to) -> double& {
