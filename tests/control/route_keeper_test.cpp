@@ -19,22 +19,25 @@ TEST_CASE("after any changes of links, each fixed route has the sum of their lat
       }
     }
     platform.topology = shortest_routes(platform);
-    std::vector<Channel> links = platform.topology.channels;
+    std::vector<double> bandwidths(platform.topology.channels.size(), 100);
+    std::vector<double> latencies;
+    for (const Channel& channel : platform.topology.channels) latencies.push_back(channel.latency);
     RouteKeeper keeper(platform.topology);
-    CHECK(!keeper.update(platform));
+    CHECK(!keeper.update(platform, bandwidths));
     for (int step = 0; step < 20; ++step) {
       for (int changes = random.between(1, 3); changes > 0; --changes) {
-        const int channel = random.below(count_of(links));
-        links[channel] = {"", 10.0 * random.below(5), 1.0 * random.between(1, 9)};
-        keeper.set_link(channel, links[channel].bandwidth, links[channel].latency);
+        const int channel = random.below(count_of(bandwidths));
+        bandwidths[channel] = 10.0 * random.below(5);
+        latencies[channel] = random.between(1, 9);
+        keeper.note_change(channel, latencies[channel]);
       }
-      REQUIRE(keeper.update(platform));
+      REQUIRE(keeper.update(platform, bandwidths));
       for (const Route& route : platform.topology.routes) {
         double latency = 0;
         double bandwidth = infinity;
         for (const int channel : route.channels) {
-          latency += links[channel].latency;
-          bandwidth = std::min(bandwidth, links[channel].bandwidth);
+          latency += latencies[channel];
+          bandwidth = std::min(bandwidth, bandwidths[channel]);
         }
         REQUIRE(route.latency == latency);
         REQUIRE(route.bandwidth == (bandwidth == 0 ? 100 : bandwidth));

@@ -281,11 +281,11 @@ std::vector<OperatorId> ControlState::propagate(std::vector<OperatorId> changed)
 
 void ControlState::set_link(int channel, double bandwidth, double latency) {
   ledger_.set_bandwidth(channel, bandwidth);
-  routes_.set_link(channel, bandwidth, latency);
+  routes_.note_change(channel, latency);
 }
 
 void ControlState::update_routes() {
-  if (!routes_.update(briefing_.platform) || platform().routing == Routing::fixed) return;
+  if (!routes_.update(briefing_.platform, ledger_.bandwidth()) || platform().routing == Routing::fixed) return;
   for (const OperatorId id : flow_.operators()) {
     if (!bookings_[id].traffic.empty()) account_traffic(id);
   }

@@ -6,27 +6,25 @@ namespace mscsim {
 
 RouteKeeper::RouteKeeper(const Topology& topology) {
   for (const Channel& channel : topology.channels) {
-    if (channel.bandwidth == 0) changed_.push_back(count_of(bandwidth_));
-    bandwidth_.push_back(channel.bandwidth);
+    if (channel.bandwidth == 0) changed_.push_back(count_of(latency_));
     latency_.push_back(channel.latency);
   }
 }
 
-void RouteKeeper::set_link(int channel, double bandwidth, double latency) {
-  bandwidth_[channel] = bandwidth;
+void RouteKeeper::note_change(int channel, double latency) {
   latency_[channel] = latency;
   changed_.push_back(channel);
 }
 
-bool RouteKeeper::update(Platform& platform) {
+bool RouteKeeper::update(Platform& platform, const std::vector<double>& bandwidth) {
   const std::vector<int> changed = sorted_unique(std::exchange(changed_, {}));
   if (changed.empty()) return false;
   if (first_.sites.empty()) first_ = platform;
   Topology& topology = platform.topology;
   if (platform.routing == Routing::fixed) {
-    update_fixed(topology, changed);
+    update_fixed(topology, changed, bandwidth);
   } else {
-    topology = shortest_routes(first_, bandwidth_, latency_);
+    topology = shortest_routes(first_, bandwidth, latency_);
     for (int pair = 0; pair < count_of(topology.routes); ++pair) bridge_outage(topology.routes[pair], pair);
   }
   return true;
@@ -47,10 +45,11 @@ void RouteKeeper::find_users() {
 }
 
 /// A thousand sites have a million routes, of which a link at the edge carries a thousand.
-void RouteKeeper::update_fixed(Topology& topology, const std::vector<int>& changed) {
+void RouteKeeper::update_fixed(Topology& topology, const std::vector<int>& changed,
+                               const std::vector<double>& bandwidth) {
   if (users_.empty()) find_users();
   for (const int channel : changed) {
-    topology.channels[channel].bandwidth = bandwidth_[channel];
+    topology.channels[channel].bandwidth = bandwidth[channel];
     topology.channels[channel].latency = latency_[channel];
   }
   std::vector<bool> updated(topology.routes.size());

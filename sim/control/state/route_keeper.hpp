@@ -12,9 +12,11 @@ class RouteKeeper {
  public:
   explicit RouteKeeper(const Topology& topology);
 
-  void set_link(int channel, double bandwidth, double latency);
-  /// Returns whether any link had changed. It must be given the same platform each time.
-  bool update(Platform& platform);
+  /// A channel's bandwidth or latency has changed.
+  void note_change(int channel, double latency);
+  /// Returns whether any link had changed. It must be given the same platform each time, and the bandwidths as they are
+  /// now.
+  bool update(Platform& platform, const std::vector<double>& bandwidth);
 
  private:
   /// The sites at which the fixed routes over one channel begin, and those at which they end.
@@ -24,10 +26,9 @@ class RouteKeeper {
   };
 
   void find_users();
-  void update_fixed(Topology& topology, const std::vector<int>& changed);
+  void update_fixed(Topology& topology, const std::vector<int>& changed, const std::vector<double>& bandwidth);
   void bridge_outage(Route& route, int pair) const;
 
-  std::vector<double> bandwidth_;
   std::vector<double> latency_;
   std::vector<int> changed_;
   Platform first_;            ///< With the routes of the start; empty until a link has changed.
