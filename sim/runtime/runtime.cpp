@@ -256,6 +256,7 @@ Summary Runtime::summary() const {
   migrator_.fill(totals);
   checkpointer_.fill(totals);
   totals.money = totals.node_money + totals.egress_money;
+  summary.applications.reserve(applications_.size());
   for (int index = 0; index < applications_.size(); ++index) {
     AppSummary& app = summary.applications.emplace_back(applications_.summary(AppId{index}, *plane_));
     checkpointer_.fill(AppId{index}, app);

@@ -52,7 +52,9 @@ RunOutcome run_into_folder(const Experiment& experiment, const std::string& fold
   RunOutcome outcome = run_experiment(experiment, writer, observer.on_progress);
   writer.close();
   write_text_file(results.file("run.json"), provenance(experiment, outcome));
-  write_text_file(results.file("summary.json"), summary_to_json(experiment, outcome.summary));
+  ResultFile summary(&results, "summary.json");
+  write_summary(experiment, outcome.summary, [&](std::string_view text) { summary.write(text); });
+  summary.close();
   outcome.earlier_results = results.publish();
   return outcome;
 }

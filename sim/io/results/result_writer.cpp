@@ -1,6 +1,5 @@
 #include "io/results/result_writer.hpp"
 
-#include <cstring>
 #include <filesystem>
 
 #include "io/experiment_writer.hpp"
@@ -10,14 +9,6 @@
 
 namespace mscsim {
 namespace {
-
-constexpr std::size_t write_size = 1 << 16;
-
-[[noreturn]] void cannot_write(const std::string& path) {
-  const std::string name = std::filesystem::path(path).filename();
-  throw std::runtime_error("cannot write " + name + " (" + std::strerror(errno) +
-                           "); make room, or choose another --out");
-}
 
 void append_cell(std::string& line, std::string_view text) {
   line += ',';
@@ -31,30 +22,6 @@ void append_cell(std::string& line, double value) {
 
 }  // namespace
 
-ResultWriter::File::File(const ResultFolder* folder, const std::string& name, std::string_view header)
-    : path_(folder == nullptr ? name : folder->file(name)), file_(nullptr, std::fclose), pending_(header) {
-  if (folder == nullptr) return;
-  file_.reset(std::fopen(path_.c_str(), "w"));
-  if (!file_) cannot_write(path_);
-  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
-}
-
-void ResultWriter::File::end_line() {
-  pending_ += '\n';
-  if (file_ && pending_.size() >= write_size) flush();
-}
-
-void ResultWriter::File::flush() {
-  if (std::fwrite(pending_.data(), 1, pending_.size(), file_.get()) != pending_.size()) cannot_write(path_);
-  pending_.clear();
-}
-
-void ResultWriter::File::close() {
-  if (!file_) return;
-  flush();
-  if (std::fclose(file_.release()) != 0) cannot_write(path_);
-}
-
 ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder& folder)
     : ResultWriter(experiment, &folder) {}
 
@@ -66,11 +33,11 @@ ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder* fol
       decisions_(folder, "decisions.csv",
                  "time_s,kind,application,operator,trigger,detail,cost_current,cost_new,cost_migration,"
                  "estimated_pause_s,pause_s,estimated_bytes,bytes\n"),
-      deployments_(folder, "deployment.jsonl", ""),
+      deployments_(folder, "deployment.jsonl"),
       predictions_(folder, "accuracy.csv", "time_s,application,dimension,predicted,actual\n") {
   const auto open = [&](Series series, const std::string& subject) {
     series_[static_cast<int>(series)] =
-        std::make_unique<File>(folder, subject + "s.csv", "time_s," + subject + ",metric,value\n");
+        std::make_unique<ResultFile>(folder, subject + "s.csv", "time_s," + subject + ",metric,value\n");
   };
   open(Series::application, "application");
   open(Series::site, "site");
@@ -83,7 +50,7 @@ ResultWriter::ResultWriter(const Experiment& experiment, const ResultFolder* fol
 }
 
 void ResultWriter::sample(Series series, double time, std::string_view subject, std::string_view metric, double value) {
-  File* file = series_[static_cast<int>(series)].get();
+  ResultFile* file = series_[static_cast<int>(series)].get();
   if (file == nullptr) return;
   append_number(file->line(), time);
   append_cell(file->line(), subject);
@@ -138,7 +105,7 @@ std::string_view ResultWriter::text_of(std::string_view name) const {
   for (const auto& file : series_) {
     if (file && file->path() == name) return file->pending();
   }
-  for (const File* file : {&decisions_, &deployments_, &predictions_}) {
+  for (const ResultFile* file : {&decisions_, &deployments_, &predictions_}) {
     if (file->path() == name) return file->pending();
   }
   return {};
@@ -148,7 +115,7 @@ void ResultWriter::close() {
   for (const auto& file : series_) {
     if (file) file->close();
   }
-  for (File* file : {&decisions_, &deployments_, &predictions_}) file->close();
+  for (ResultFile* file : {&decisions_, &deployments_, &predictions_}) file->close();
 }
 
 void write_resolved_experiment(const Experiment& experiment, const ResultFolder& folder) {

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <array>
-#include <cstdio>
 #include <functional>
 #include <memory>
 #include <string>
 
-#include "io/results/result_folder.hpp"
+#include "io/results/result_file.hpp"
 #include "model/node_layout.hpp"
 #include "model/result_sink.hpp"
 
@@ -35,28 +34,12 @@ class ResultWriter : public ResultSink {
  private:
   ResultWriter(const Experiment& experiment, const ResultFolder* folder);
 
-  class File {
-   public:
-    File(const ResultFolder* folder, const std::string& name, std::string_view header);
-    [[nodiscard]] const std::string& path() const { return path_; }
-    [[nodiscard]] std::string_view pending() const { return pending_; }
-    std::string& line() { return pending_; }
-    void end_line();
-    void close();
-
-   private:
-    void flush();
-    std::string path_;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-    std::string pending_;
-  };
-
   const Platform& platform_;
   NodeLayout layout_;
-  std::array<std::unique_ptr<File>, 7> series_;
-  File decisions_;
-  File deployments_;
-  File predictions_;
+  std::array<std::unique_ptr<ResultFile>, 7> series_;
+  ResultFile decisions_;
+  ResultFile deployments_;
+  ResultFile predictions_;
 };
 
 /// Writes experiment.yaml, and beside it the XML platform and the cost model that it refers to.

@@ -162,7 +162,8 @@ JsonWriter& write_fields(JsonWriter& json, const Fields& fields) {
   return json;
 }
 
-std::string summary_to_json(const Experiment& experiment, const Summary& summary) {
+void write_summary(const Experiment& experiment, const Summary& summary,
+                   const std::function<void(std::string_view)>& write) {
   JsonWriter json(JsonWriter::Layout::indented);
   json.number("version", results_version).text("name", experiment.name).json("seed", std::to_string(experiment.seed));
   json.text("fidelity", experiment.fidelity == Fidelity::fluid ? "fluid" : "records");
@@ -191,9 +192,15 @@ std::string summary_to_json(const Experiment& experiment, const Summary& summary
       for (const OperatorSummary& op : app.operators) write_fields(json.object(op.id), operator_fields(op)).end();
       json.end();
     }
-    json.end();
+    write(json.end().take());
   }
-  return json.finish() + "\n";
+  write(json.finish() + "\n");
+}
+
+std::string summary_to_json(const Experiment& experiment, const Summary& summary) {
+  std::string text;
+  write_summary(experiment, summary, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 }  // namespace mscsim

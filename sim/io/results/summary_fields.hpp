@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -26,6 +27,9 @@ Fields accuracy_fields(const Accuracy& accuracy);
 
 /// Adds them to the object that is open, and returns the writer.
 JsonWriter& write_fields(JsonWriter& json, const Fields& fields);
+/// Gives `write` the text of summary.json, piece by piece.
+void write_summary(const Experiment& experiment, const Summary& summary,
+                   const std::function<void(std::string_view)>& write);
 std::string summary_to_json(const Experiment& experiment, const Summary& summary);
 
 }  // namespace mscsim

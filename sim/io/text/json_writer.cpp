@@ -136,9 +136,15 @@ JsonWriter& JsonWriter::end() {
   return *this;
 }
 
+std::string JsonWriter::take() {
+  std::string text(state_->out.GetString(), state_->out.GetSize());
+  state_->out.Clear();
+  return text;
+}
+
 std::string JsonWriter::finish() {
   while (!state_->in_list.empty()) end();
-  return {state_->out.GetString(), state_->out.GetSize()};
+  return take();
 }
 
 }  // namespace mscsim

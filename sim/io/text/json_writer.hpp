@@ -33,7 +33,9 @@ class JsonWriter {
   JsonWriter& object(std::string_view key) { return open(key, false); }
   JsonWriter& list(std::string_view key) { return open(key, true); }
   JsonWriter& end();
-  /// Ends whatever is open, the outermost object included.
+  /// Gives up the text so far, so that a long document need not be held whole.
+  std::string take();
+  /// Ends whatever is open, the outermost object included, and gives the text that has not been taken.
   std::string finish();
 
  private:
