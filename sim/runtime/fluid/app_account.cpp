@@ -3,7 +3,7 @@
 namespace mscsim {
 namespace {
 
-constexpr std::size_t most_unbinned = 16;
+constexpr std::size_t most_unbinned = 64;
 
 Line mean_latency(const LatencyMix& mix, double now) {
   Line line = mix.mean_wait(now);
@@ -99,23 +99,19 @@ double AppAccount::sla_violation(double from, double to) const {
   return to - from - std::max(0.0, last - first);
 }
 
-void AppAccount::add_batches(std::vector<Batch>& batches, double now) const {
+void AppAccount::add_cohorts(std::vector<Cohort>& cohorts, double now) const {
   const double from = std::max(world_.experiment.warmup, since_);
   for (const auto& [sink, rate, latency] : flow_.sinks) {
-    if (now > from && rate > 0) batches.push_back({from, now, rate * (now - from), latency});
+    if (now > from && rate > 0) latency.add_to(cohorts, from, now, rate * (now - from));
   }
-}
-
-void AppAccount::bin(const std::vector<Batch>& batches, LatencyHistogram& histogram) {
-  for (const auto& [from, to, records, latency] : batches) latency.add_to(histogram, from, to, records);
 }
 
 void AppAccount::close_interval() {
   const double now = world_.agenda.now();
   tally_ = tally_until(now);
-  add_batches(unbinned_, now);
+  add_cohorts(unbinned_, now);
   if (unbinned_.size() >= most_unbinned) {
-    bin(unbinned_, histogram_);
+    for (const Cohort& cohort : unbinned_) cohort.add_to(histogram_);
     unbinned_.clear();
   }
   for (int sink = 0; sink < count_of(flow_.sinks); ++sink)
@@ -179,10 +175,9 @@ AppTraffic AppAccount::traffic(double work) const {
     traffic.sinks[sink] += flow_.sinks[sink].rate * (now - since_);
   if (tally.measured_records > 0) {
     LatencyHistogram histogram = histogram_;
-    std::vector<Batch> latest;
-    add_batches(latest, now);
-    bin(unbinned_, histogram);
-    bin(latest, histogram);
+    std::vector<Cohort> cohorts = unbinned_;
+    add_cohorts(cohorts, now);
+    for (const Cohort& cohort : cohorts) cohort.add_to(histogram);
     traffic.latency_mean_s = tally.measured_latency / tally.measured_records;
     traffic.latency_p50_s = histogram.quantile(0.5);
     traffic.latency_p99_s = histogram.quantile(0.99);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "model/prefetch.hpp"
 #include "runtime/data_plane.hpp"
 #include "runtime/fluid/latency_mix.hpp"
 
@@ -29,6 +30,8 @@ class AppAccount {
  public:
   AppAccount(const World& world, const MergedApplication& app, double work_before);
 
+  /// Starts to fetch the place where the present interval will be noted.
+  void expect_change() const { prefetch(unbinned_.data() + unbinned_.size()); }
   /// Closes the interval up to now, and opens one with another flow.
   void set_flow(AppFlow flow);
   /// The same where only the latencies at its sinks have changed.
@@ -56,17 +59,9 @@ class AppAccount {
     double measured_records = 0;  ///< After the warm-up.
     double measured_latency = 0;
   };
-  /// Records that passed a sink at an even pace.
-  struct Batch {
-    double from = 0;
-    double to = 0;
-    double records = 0;
-    LatencyMix latency;
-  };
   [[nodiscard]] Tally tally_until(double now) const;
   [[nodiscard]] double sla_violation(double from, double to) const;
-  void add_batches(std::vector<Batch>& batches, double now) const;
-  static void bin(const std::vector<Batch>& batches, LatencyHistogram& histogram);
+  void add_cohorts(std::vector<Cohort>& cohorts, double now) const;
   void close_interval();
   void write_series();
 
@@ -78,7 +73,8 @@ class AppAccount {
   AppFlow flow_;
   Tally tally_;
   boost::container::small_vector<double, 1> sink_records_;
-  std::vector<Batch> unbinned_;  ///< The histogram is large, so it is fetched only for several at a time.
+  /// Most applications have so few that these take less memory than a histogram would.
+  std::vector<Cohort> unbinned_;
   LatencyHistogram histogram_;
   Gauge offered_, admitted_, sunk_;
   Ramp backlog_, buffered_, latency_;

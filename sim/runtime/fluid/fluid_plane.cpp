@@ -118,7 +118,10 @@ class FluidPlane : public DataPlane {
     std::ranges::copy(std::exchange(started_, {}), std::back_inserter(changed));
     std::vector<AppId> jostled;
     latencies_.refresh(changed, jostled);
-    for (const AppId app : changed) prefetch_account(app);
+    for (const AppId app : changed) {
+      prefetch_account(app);
+      if (accounts_[app]) prefetch_from_to(world_.graph[app].operators, world_.graph[app].sinks);
+    }
     for (const AppId app : jostled) prefetch_account(app);
     resources_.report(changed_resources_);
     update_accounts(sorted_unique(std::move(changed)), sorted_unique(std::move(jostled)));
@@ -162,8 +165,7 @@ class FluidPlane : public DataPlane {
     for (const OperatorId id : operators) {
       const FluidOperator& op = operators_[id];
       prefetch(&op.logs);
-      prefetch(&op.pace);
-      prefetch(&op.done);
+      prefetch_from_to(op.since, op.done);
     }
   }
 
@@ -198,6 +200,13 @@ class FluidPlane : public DataPlane {
 
   /// `changed` have new rates, and `jostled` new latencies. Both are increasing.
   void update_accounts(const std::vector<AppId>& changed, const std::vector<AppId>& jostled) {
+    for (const AppId app : jostled) accounts_[app]->expect_change();
+    for (const AppId app : changed) {
+      if (!accounts_[app]) continue;
+      accounts_[app]->expect_change();
+      prefetch(world_.graph[app].operators.data());
+      prefetch(world_.graph[app].sinks.data());
+    }
     for (const AppId app : changed) {
       if (!accounts_[app]) continue;
       accounts_[app]->set_flow(propagation_.flow_of(app));

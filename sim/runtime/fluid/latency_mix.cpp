@@ -199,17 +199,21 @@ double LatencyMix::share_above(double limit, double now) const {
   return all > 0 ? above / all : 0;
 }
 
-void LatencyMix::add_to(LatencyHistogram& histogram, double from, double to, double records) const {
+void LatencyMix::add_to(std::vector<Cohort>& cohorts, double from, double to, double records) const {
   for (const auto& [weight, wait, delay] : paths_) {
     const double low = std::max(0.0, std::min(wait.at(from), wait.at(to)));
     const double range = std::max(low, std::max(wait.at(from), wait.at(to))) - low;
-    const double spread = std::sqrt(delay.variance);
-    if (delay.random == 0 || spread <= std::max(range / 10, 1e-3 * (low + delay.mean()))) {
-      histogram.add_range(low + delay.mean(), low + range + delay.mean(), weight * records);
-    } else {
-      Delay whole{low, range / 2, range * range / 12};
-      add_spread(histogram, whole += delay, weight * records);
-    }
+    cohorts.push_back({weight * records, low, range, delay});
+  }
+}
+
+void Cohort::add_to(LatencyHistogram& histogram) const {
+  const double spread = std::sqrt(delay.variance);
+  if (delay.random == 0 || spread <= std::max(wait_range / 10, 1e-3 * (least_wait + delay.mean()))) {
+    histogram.add_range(least_wait + delay.mean(), least_wait + wait_range + delay.mean(), records);
+  } else {
+    Delay whole{least_wait, wait_range / 2, wait_range * wait_range / 12};
+    add_spread(histogram, whole += delay, records);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <vector>
 
 #include "runtime/latency_histogram.hpp"
 #include "runtime/series.hpp"
@@ -41,6 +42,16 @@ class DelayBlend {
   float bounded_variance_ = 0;
 };
 
+/// Records that came along one path, and whose waits as backlog or lag are spread evenly over a range.
+struct Cohort {
+  double records = 0;
+  double least_wait = 0;
+  double wait_range = 0;
+  Delay delay;
+
+  void add_to(LatencyHistogram& histogram) const;
+};
+
 /// The latency of the records at one point of the graph, by the paths that they came along.
 class LatencyMix {
  public:
@@ -63,8 +74,8 @@ class LatencyMix {
   [[nodiscard]] Delay mean_delay() const;
   /// The share of the records that pass at `now` whose latency is above `limit`.
   [[nodiscard]] double share_above(double limit, double now) const;
-  /// Adds the latencies of records that passed at an even pace from `from` to `to`.
-  void add_to(LatencyHistogram& histogram, double from, double to, double records) const;
+  /// Appends a cohort for each path, of the records that passed at an even pace from `from` to `to`.
+  void add_to(std::vector<Cohort>& cohorts, double from, double to, double records) const;
 
  private:
   void join_closest(double now);
