@@ -62,14 +62,24 @@ const AppSample* Monitor::latest(AppId app) const {
                                                                                           : nullptr;
 }
 
-void Monitor::expect(AppId app) const {
-  const Watch& watch = *watches_[app];
-  prefetch(watch.declared.data(), watch.declared.size());
-  prefetch(watch.latest.operators.data(), watch.latest.operators.size());
+/// Each step follows the pointers that the one before has fetched, and so works one application nearer.
+void Monitor::expect(std::span<const AppId> next) const {
+  if (next.size() > 2) prefetch(watches_[next[2]].get());
+  if (next.size() > 1) {
+    const Watch& watch = *watches_[next[1]];
+    prefetch(watch.operators.data());
+    prefetch(watch.declared.data(), watch.declared.size());
+    prefetch(&watch.readings.front());
+    prefetch(&watch.readings.back());
+    prefetch(watch.latest.operators.data(), watch.latest.operators.size());
+  }
+  if (next.empty()) return;
+  const Watch& watch = *watches_[next[0]];
   for (const Reading* end : {&watch.readings.front(), &watch.readings.back()}) {
     prefetch(end->operators.data(), end->operators.size());
   }
-  plane_.expect(app, watch.operators);
+  for (const OperatorId id : watch.operators) prefetch(&standings_[id]);
+  plane_.expect(next[0], watch.operators);
 }
 
 void Monitor::read(AppId app, Reading& reading) const {
@@ -164,13 +174,9 @@ std::vector<AppSample> Monitor::sample() {
   std::vector<AppSample> samples;
   std::vector<AppId> active = active_.take();
   std::erase_if(active, [&](AppId app) { return !watches_[app]; });
-  for (const AppId app : active) {
-    prefetch(watches_[app]->operators.data());
-    prefetch(watches_[app]->readings.data(), std::min<std::size_t>(2, watches_[app]->readings.size()));
-  }
   samples.reserve(active.size());
   for (int position = 0; position < count_of(active); ++position) {
-    if (position + 1 < count_of(active)) expect(active[position + 1]);
+    expect(std::span(active).subspan(position + 1));
     const AppId app = active[position];
     Watch& watch = *watches_[app];
     // A sliver of a period, just after a start, says nothing.

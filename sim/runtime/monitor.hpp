@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "model/id_set.hpp"
@@ -53,8 +54,8 @@ class Monitor {
   };
   void disturb(AppId app);
   [[nodiscard]] std::vector<OperatorId> held_up_by(OperatorId id) const;
-  /// Starts to fetch what sampling an application takes.
-  void expect(AppId app) const;
+  /// Starts to fetch what sampling the first few of these applications takes.
+  void expect(std::span<const AppId> next) const;
   void read(AppId app, Reading& reading) const;
   void bridge_gap(Watch& watch, const AppCounters& now) const;
   /// Sets its latest sample from the two ends of its window.
