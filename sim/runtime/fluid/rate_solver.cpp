@@ -157,14 +157,42 @@ void RateSolver::touch(int stream) {
 /// Sweeps go down the junctions and then over the real resources, and back up the junctions, in turn. Supplies so
 /// travel all the way down in one sweep, and limits all the way up in the next. `turn_` says where the sweep is, and
 /// has a negative order on the way up.
-void RateSolver::enqueue(int index) {
-  Resource& resource = resources_[index];
-  if (std::exchange(resource.queued, true)) return;
-  const std::int64_t order = resource.stream == none ? INT64_MAX - 1 : streams_[resource.stream].order + 1;
-  const Turn turn{turn_.first < 0 ? -order : order, index};
-  if (turn <= turn_) return next_round_.push_back(turn);
-  this_round_.push_back(turn);
-  std::ranges::push_heap(this_round_, std::greater<>());
+RateSolver::Turn RateSolver::turn_of(int resource) const {
+  const int stream = resources_[resource].stream;
+  const std::int64_t order = stream == none ? real_order : streams_[stream].order + 1;
+  return {turn_.order() < 0 ? -order : order, resource};
+}
+
+void RateSolver::enqueue(int resource) {
+  if (std::exchange(resources_[resource].queued, true)) return;
+  const Turn turn = turn_of(resource);
+  if (turn <= turn_) return next_round_.push_back(resource);
+  latecomers_.push_back(turn);
+  std::ranges::push_heap(latecomers_, std::greater<>());
+}
+
+void RateSolver::begin_round(bool down) {
+  // On the way up, this start is past the real resources.
+  turn_ = {down ? 0 : 1 - real_order, 0};
+  for (const int resource : std::exchange(next_round_, {})) {
+    if (!resources_[resource].queued) continue;
+    if (const Turn turn = turn_of(resource); turn > turn_) {
+      this_round_.push_back(turn);
+    } else {
+      next_round_.push_back(resource);
+    }
+  }
+  std::ranges::sort(this_round_, std::greater<>());
+}
+
+bool RateSolver::take_turn() {
+  const bool late = !latecomers_.empty() && (this_round_.empty() || latecomers_.front() < this_round_.back());
+  if (late) std::ranges::pop_heap(latecomers_, std::greater<>());
+  std::vector<Turn>& turns = late ? latecomers_ : this_round_;
+  if (turns.empty()) return false;
+  turn_ = turns.back();
+  turns.pop_back();
+  return true;
 }
 
 void RateSolver::note_load(int resource) {

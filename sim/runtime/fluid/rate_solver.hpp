@@ -113,20 +113,41 @@ class RateSolver {
     double want;
     Usage usage;
   };
-  using Turn = std::pair<std::int64_t, int>;
+  /// An order and an index. They are one number, because comparing turns takes much of a long relaxation.
+  class Turn {
+   public:
+    Turn(std::int64_t order, int index) : key_(order * (1 << index_bits) + index) {}
+    [[nodiscard]] std::int64_t order() const { return key_ >> index_bits; }
+    [[nodiscard]] int index() const { return static_cast<int>(key_ & ((1 << index_bits) - 1)); }
+    auto operator<=>(const Turn&) const = default;
+
+   private:
+    static constexpr int index_bits = 28;
+    std::int64_t key_;
+  };
+  /// The order of the real resources, which is above that of any junction.
+  static constexpr std::int64_t real_order = std::int64_t{1} << 33;
+  /// The levels of real resources settle to this share, and those of junctions, which they depend on, to a finer one.
+  static constexpr double level_precision = 1e-10;
 
   int link(const Use& use);
   [[nodiscard]] double limit_of(const Use& use) const;
   void limit_changed(int stream, int resource, double rate);
   void disturb(int stream);
   void touch(int stream);
+  [[nodiscard]] Turn turn_of(int resource) const;
   void enqueue(int resource);
   void note_load(int resource);
   void set_tight(int resource, bool tight);
 
-  void relax();
+  void find_feasible_rates();
+  /// Settles the levels that the first sweeps have not. Returns whether there were any.
+  bool finish_relaxing();
   /// Returns whether all levels settled.
   bool sweep(int most_rounds);
+  void begin_round(bool down);
+  /// Moves `turn_` on, and returns whether the round had another.
+  bool take_turn();
   void set_level(int resource, double level);
   void evaluate(int resource);
   /// Fills `claims_`, and returns whether all are linear.
@@ -153,9 +174,10 @@ class RateSolver {
   std::vector<int> free_streams_;
   std::vector<int> free_junctions_;
 
-  std::vector<Turn> this_round_;  ///< A heap.
-  std::vector<Turn> next_round_;
-  Turn turn_{INT64_MAX, 0};
+  std::vector<Turn> this_round_;  ///< Those that it began with, the next one last,
+  std::vector<Turn> latecomers_;  ///< and a heap of those that have joined it.
+  std::vector<int> next_round_;
+  Turn turn_{real_order + 1, 0};
   std::vector<Turn> touched_;  ///< A heap of the streams whose rates must be proposed again.
   std::vector<int> moved_;     ///< Streams whose trial rates are not their rates.
   std::vector<int> loaded_;    ///< Resources whose loads must be checked.

@@ -11,8 +11,6 @@ constexpr int most_mixes = 60;
 constexpr int most_junction_rounds = 200;
 /// The most that a level changes by in one step, as a share of it.
 constexpr double longest_mix = 0.3;
-/// Junctions settle to 1e-12, which leaves about this much noise in what the levels should be.
-constexpr double mixed_precision = 1e-10;
 
 }  // namespace
 
@@ -42,7 +40,7 @@ void RateSolver::extrapolate() {
     for (int i = 0; i < count_of(held_); ++i) {
       const double level = resources_[held_[i]].level;
       const double gap = fair_level(held_[i], gather_claims(held_[i])) - level;
-      done = done && std::abs(gap) <= mixed_precision * level;
+      done = done && std::abs(gap) <= level_precision * level;
       residual.push_back(gap / origins[i]);
     }
     if (done) break;

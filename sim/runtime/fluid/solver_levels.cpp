@@ -11,10 +11,11 @@ constexpr int patience = 3000;
 
 /// Sweeps that have not settled after this many rounds, and then after twice and three times as many, and so on, give
 /// way to an extrapolation. Most solutions take a few rounds.
-constexpr int rounds_before_extrapolating = 40;
+constexpr int rounds_before_extrapolating = 30;
+constexpr double junction_precision = 1e-12;
 constexpr int most_extrapolations = 12;
 
-bool settled(double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * std::min(a, b); }
+bool settled(double a, double b, double precision) { return a == b || std::abs(a - b) <= precision * std::min(a, b); }
 
 }  // namespace
 
@@ -43,12 +44,21 @@ void RateSolver::limit_changed(int index, int resource, double rate) {
   }
 }
 
-void RateSolver::relax() {
+/// Rough levels already show what else is overloaded. That changes them all again, so it comes before they are refined.
+void RateSolver::find_feasible_rates() {
+  do {
+    sweep(rounds_before_extrapolating);
+    propose_rates();
+  } while (tighten_overloaded() || finish_relaxing());
+}
+
+bool RateSolver::finish_relaxing() {
+  if (next_round_.empty()) return false;
   for (int attempt = 1; attempt <= most_extrapolations; ++attempt) {
-    if (sweep(attempt * rounds_before_extrapolating)) return;
     extrapolate();
+    if (sweep((attempt + 1) * rounds_before_extrapolating)) return true;
   }
-  sweep(INT32_MAX);
+  return sweep(INT32_MAX);
 }
 
 void RateSolver::set_level(int index, double level) {
@@ -58,19 +68,12 @@ void RateSolver::set_level(int index, double level) {
 
 bool RateSolver::sweep(int most_rounds) {
   for (bool down = true; !next_round_.empty() && most_rounds-- > 0; down = !down) {
-    // On the way up, this start is past the real resources.
-    turn_ = {down ? 0 : 2 - INT64_MAX, 0};
-    for (const auto& [order, index] : std::exchange(next_round_, {})) {
-      if (std::exchange(resources_[index].queued, false)) enqueue(index);
-    }
-    while (!this_round_.empty()) {
-      std::ranges::pop_heap(this_round_, std::greater<>());
-      turn_ = this_round_.back();
-      this_round_.pop_back();
-      if (std::exchange(resources_[turn_.second].queued, false)) evaluate(turn_.second);
+    begin_round(down);
+    while (take_turn()) {
+      if (std::exchange(resources_[turn_.index()].queued, false)) evaluate(turn_.index());
     }
   }
-  turn_ = {INT64_MAX, 0};
+  turn_ = {real_order + 1, 0};
   return next_round_.empty();
 }
 
@@ -83,8 +86,8 @@ void RateSolver::evaluate(int index) {
     Stream& stream = streams_[resource.stream];
     double fed = 0;
     for (const Claim& claim : claims_) fed += claim.usage.sum * claim.want;
-    if (!settled(std::exchange(stream.fed, fed), fed)) disturb(resource.stream);
-    if (turn_.first > 0 && (resource.tight || stream.lowest.rate < infinity)) return enqueue(index);
+    if (!settled(std::exchange(stream.fed, fed), fed, junction_precision)) disturb(resource.stream);
+    if (turn_.order() > 0 && (resource.tight || stream.lowest.rate < infinity)) return enqueue(index);
     resource.capacity = resource.buffered ? infinity : stream.lowest.rate;
     set_tight(index, resource.capacity < infinity);
     if (!resource.tight) return;
@@ -180,7 +183,8 @@ double RateSolver::damped(Resource& resource, double proposal) {
     resource.residual = 0;
     resource.damping = 1;
   }
-  if (settled(proposal, resource.level)) return resource.level;
+  if (settled(proposal, resource.level, resource.stream == none ? level_precision : junction_precision))
+    return resource.level;
   if (resource.level == infinity || proposal == 0) return proposal;
   const double residual = proposal - resource.level;
   if (++resource.steps > patience) {

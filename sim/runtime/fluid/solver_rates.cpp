@@ -21,12 +21,6 @@ bool RateSolver::saturated(int index) const {
 void RateSolver::solve(std::vector<int>& changed_streams, std::vector<int>& changed_resources) {
   ++relaxations_;
   fell_back_ = false;
-  const auto find_feasible_rates = [&] {
-    do {
-      relax();
-      propose_rates();
-    } while (tighten_overloaded());
-  };
   find_feasible_rates();
   if (loosen_slack()) find_feasible_rates();
   commit(changed_streams, changed_resources);
@@ -36,10 +30,11 @@ void RateSolver::solve(std::vector<int>& changed_streams, std::vector<int>& chan
 void RateSolver::propose_rates() {
   while (!touched_.empty()) {
     std::ranges::pop_heap(touched_, std::greater<>());
-    const auto [order, index] = touched_.back();
+    const Turn turn = touched_.back();
+    const int index = turn.index();
     touched_.pop_back();
     Stream& stream = streams_[index];
-    if (order != stream.order || !std::exchange(stream.touched, false)) continue;
+    if (turn.order() != stream.order || !std::exchange(stream.touched, false)) continue;
     double rate = stream.demand;
     bool limited_here = true;
     if (stream.junction != none) {
