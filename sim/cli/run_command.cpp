@@ -38,8 +38,7 @@ void catch_interruptions() {
 }
 
 int run_one(const RunArguments& arguments) {
-  const Experiment experiment =
-      load_and_warn(arguments.experiment, arguments.settings, arguments.seed, arguments.paths_from);
+  Experiment experiment = load_and_warn(arguments.experiment, arguments.settings, arguments.seed, arguments.paths_from);
   ProgressLine progress("simulating");
   int warnings = 0;
   RunObserver observer;
@@ -52,7 +51,7 @@ int run_one(const RunArguments& arguments) {
     progress.show(share);
   };
   catch_interruptions();
-  const RunOutcome outcome = run_into_folder(experiment, arguments.out, observer);
+  const RunOutcome outcome = run_into_folder_releasing_graphs(experiment, arguments.out, observer);
   progress.clear();
   if (warnings > warnings_shown)
     print_note(fmt::format("warning: {} more are in decisions.csv\n", warnings - warnings_shown));

@@ -50,7 +50,7 @@ class SparseTable {
   }
 
  private:
-  static constexpr int page_size = 4;
+  static constexpr int page_size = 2;
   using Page = std::array<std::optional<T>, page_size>;
 
   static std::size_t page_of(Id id) { return static_cast<std::size_t>(id) / page_size; }

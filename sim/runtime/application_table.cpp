@@ -23,14 +23,14 @@ void ApplicationTable::start(AppId app) {
 
 void ApplicationTable::stop(AppId app, const DataPlane& plane) {
   Entry& entry = entries_[app];
-  entry.stopped = world_.agenda.now();
+  entry.results = std::make_unique<AppSummary>(summary(app, plane));
+  incidents_.forget(app);
   if (entry.started) {
-    entry.traffic = plane.traffic(app);
-    entry.operators = operator_results(entry, plane);
-    incidents_.stop(app);
+    entry.results->status = AppStatus::stopped;
     count_paused(app, -entry.paused);
   }
   entry.merged.reset();
+  entry.declared.graph.reset();
 }
 
 std::vector<OperatorSummary> ApplicationTable::operator_results(const Entry& entry, const DataPlane& plane) const {
@@ -57,7 +57,7 @@ void ApplicationTable::count_paused(AppId app, int change) {
   entry.paused_since = now;
   const bool was_down = entry.paused > 0;
   entry.paused += change;
-  if (!entry.stopped && was_down != (entry.paused > 0)) incidents_.set_down(app, !was_down);
+  if (!entry.results && was_down != (entry.paused > 0)) incidents_.set_down(app, !was_down);
   entry.paused_gauge.set({world_.sink, Series::application, entry.declared.name, now}, "paused",
                          entry.paused > 0 ? 1 : 0);
 }
@@ -81,23 +81,24 @@ AppSummary ApplicationTable::blank_summary(const Application& application) {
 
 AppSummary ApplicationTable::summary(AppId app, const DataPlane& plane) const {
   const Entry& entry = entries_[app];
+  if (entry.results) return *entry.results;
   const double now = world_.agenda.now();
   AppSummary summary = blank_summary(entry.declared);
   if (entry.started) {
-    summary.status = entry.stopped ? AppStatus::stopped : AppStatus::running;
-    summary.traffic = entry.stopped ? entry.traffic : plane.traffic(app);
-    summary.operators = entry.stopped ? entry.operators : operator_results(entry, plane);
+    summary.status = AppStatus::running;
+    summary.traffic = plane.traffic(app);
+    summary.operators = operator_results(entry, plane);
     const auto busiest = std::ranges::max_element(summary.operators, {}, &OperatorSummary::busy_share);
     if (busiest->busy_share > 0)
       std::tie(summary.busiest, summary.busiest_share) = std::tie(busiest->id, busiest->busy_share);
     if (!lists_operators(world_.experiment)) summary.operators = std::vector<OperatorSummary>();
     summary.incidents = incidents_.of(app);
-    summary.ran_s = entry.stopped.value_or(now) - *entry.started;
+    summary.ran_s = now - *entry.started;
     summary.downtime_s = entry.downtime + (entry.paused > 0 ? now - entry.paused_since : 0);
   } else {
     summary.obstacle = entry.obstacle.empty() ? "its nodes were still booting, or down" : entry.obstacle;
   }
-  const double waited_until = entry.started.value_or(entry.stopped.value_or(now));
+  const double waited_until = entry.started.value_or(now);
   summary.waited_s = waited_until - entry.submitted;
   const double counted_from = std::max(entry.submitted, world_.experiment.warmup);
   summary.traffic.sla_violation_s += std::max(0.0, waited_until - counted_from);

@@ -28,11 +28,12 @@ class ApplicationTable {
 
   [[nodiscard]] int size() const { return entries_.size(); }
   [[nodiscard]] std::optional<AppId> find(const std::string& name) const;
+  /// It has no graph once it has stopped.
   [[nodiscard]] const Application& declared(AppId app) const { return entries_[app].declared; }
   /// Null unless it has been admitted, and has not stopped.
   [[nodiscard]] const MergedApplication* merged(AppId app) const { return entries_[app].merged.get(); }
-  [[nodiscard]] bool is_waiting(AppId app) const { return !entries_[app].merged && !entries_[app].stopped; }
-  [[nodiscard]] bool has_stopped(AppId app) const { return entries_[app].stopped.has_value(); }
+  [[nodiscard]] bool is_waiting(AppId app) const { return !entries_[app].merged && !has_stopped(app); }
+  [[nodiscard]] bool has_stopped(AppId app) const { return entries_[app].results != nullptr; }
   [[nodiscard]] AppSummary summary(AppId app, const DataPlane& plane) const;
   /// Of an application that has no results.
   static AppSummary blank_summary(const Application& application);
@@ -42,9 +43,7 @@ class ApplicationTable {
     Application declared;
     double submitted = 0;
     std::optional<double> started;
-    std::optional<double> stopped;
-    AppTraffic traffic;
-    std::vector<OperatorSummary> operators;  ///< Once it has stopped: all of them, or only the busiest.
+    std::unique_ptr<AppSummary> results;  ///< Once it has stopped.
     int paused = 0;
     double paused_since = 0;
     double downtime = 0;
@@ -53,6 +52,7 @@ class ApplicationTable {
     std::string obstacle;  ///< What keeps it waiting.
   };
 
+  /// All of them, or only the busiest.
   [[nodiscard]] std::vector<OperatorSummary> operator_results(const Entry& entry, const DataPlane& plane) const;
 
   World world_;

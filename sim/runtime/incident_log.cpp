@@ -74,14 +74,6 @@ void IncidentLog::look_at_lag(AppId app, const Lag& before) {
   history.next_look.set(world_.agenda, lag.time + wait, [this, app, lag] { look_at_lag(app, lag); });
 }
 
-void IncidentLog::stop(AppId app) {
-  const auto found = histories_.find(app);
-  if (found == histories_.end()) return;
-  found->second.ended = of(app);
-  found->second.down_since.reset();
-  found->second.next_look.cancel();
-}
-
 std::vector<Incident> IncidentLog::of(AppId app) const {
   const auto found = histories_.find(app);
   if (found == histories_.end()) return {};

@@ -22,8 +22,7 @@ class IncidentLog {
   void foresee(const std::vector<OperatorId>& operators, IncidentKind kind);
   /// The first of its operators has paused, or the last has resumed.
   void set_down(AppId app, bool down);
-  /// The plane still has the application.
-  void stop(AppId app);
+  void forget(AppId app) { histories_.erase(app); }
 
   [[nodiscard]] std::vector<Incident> of(AppId app) const;
 

@@ -59,4 +59,18 @@ RunOutcome run_into_folder(const Experiment& experiment, const std::string& fold
   return outcome;
 }
 
+RunOutcome run_into_folder_releasing_graphs(Experiment& experiment, const std::string& folder,
+                                            const RunObserver& observer) {
+  // It stays a step behind, so that no rounding error can take the graph of one that has yet to be submitted.
+  double passed = 0;
+  const auto on_progress = [&](double share) {
+    for (Application& application : experiment.applications) {
+      if (application.submit < passed) application.graph.reset();
+    }
+    passed = share * experiment.duration;
+    if (observer.on_progress) observer.on_progress(share);
+  };
+  return run_into_folder(experiment, folder, {on_progress, observer.on_warning});
+}
+
 }  // namespace mscsim
