@@ -39,16 +39,11 @@ void Crowds::leave(const Station& station) {
   room.occupants.pop_back();
 }
 
-void Crowds::replace(Stations& stations, std::span<const Station> fresh) {
+bool Crowds::update_in_place(std::span<Station> stations, std::span<const Station> fresh) {
   const auto same_place = [](const Station& a, const Station& b) {
     return a.resource == b.resource && a.copies == b.copies;
   };
-  if (!std::ranges::equal(stations, fresh, same_place)) {
-    for (const Station& station : stations) leave(station);
-    stations.assign(fresh.begin(), fresh.end());
-    for (Station& station : stations) enter(station);
-    return;
-  }
+  if (!std::ranges::equal(stations, fresh, same_place)) return false;
   for (int index = 0; index < count_of(fresh); ++index) {
     Station& station = stations[index];
     const Station before = std::exchange(station, fresh[index]);
@@ -59,6 +54,7 @@ void Crowds::replace(Stations& stations, std::span<const Station> fresh) {
     room.count(before, -1);
     room.count(station, 1);
   }
+  return true;
 }
 
 Crowd Crowds::around(const Occupant& one, double utilization, double cores) const {

@@ -8,13 +8,16 @@
 
 namespace mscsim {
 
-using Stations = boost::container::small_vector<Station, 1>;
-
 /// Which stations share each of the solver's resources.
 class Crowds {
  public:
   /// Replaces an operator's stations, which must then stay where they are in memory until they are replaced again.
-  void replace(Stations& stations, std::span<const Station> fresh);
+  void replace(auto& stations, std::span<const Station> fresh) {
+    if (update_in_place({stations.data(), stations.size()}, fresh)) return;
+    for (const Station& station : stations) leave(station);
+    stations.assign(fresh.begin(), fresh.end());
+    for (Station& station : stations) enter(station);
+  }
   void count_transfer(int resource, int change) { reach(resource).transfers += change; }
 
   /// Of a resource that has, or has had, a station or a transfer:
@@ -57,6 +60,8 @@ class Crowds {
     [[nodiscard]] double idle(double utilization) const;
   };
   Room& reach(int resource);
+  /// Returns false, and does nothing, unless the fresh ones use the same resources.
+  bool update_in_place(std::span<Station> stations, std::span<const Station> fresh);
   void enter(Station& station);
   void leave(const Station& station);
 

@@ -150,11 +150,12 @@ struct FluidOperator {
   boost::container::small_vector<AppId, 2> sink_of;
 
   // Its latency.
-  bool described = false;      ///< Its own rates have changed since its consumers last heard of its latency,
-  double delay_passed_on = 0;  ///< whose mean was then this.
-  Delay own_delay;             ///< In its replicas,
-  Irregularity served_at;      ///< for these arrivals.
-  Stations stations;           ///< Each input's crossings in turn, then the replicas.
+  bool described = false;              ///< Its own rates have changed since its consumers last heard of its latency,
+  double delay_passed_on = 0;          ///< whose mean was then this.
+  Delay own_delay;                     ///< In its replicas,
+  Irregularity served_at;              ///< for these arrivals.
+  std::vector<Station> link_stations;  ///< Each input's crossings in turn.
+  boost::container::small_vector<Station, 1> node_stations;  ///< By replica.
 
   // What its consumers need to know of that.
   bool has_engine_delays = false;

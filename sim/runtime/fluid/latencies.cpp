@@ -2,7 +2,6 @@
 
 #include <boost/container/flat_map.hpp>
 
-#include "model/prefetch.hpp"
 #include "runtime/fluid/engine_delays.hpp"
 
 namespace mscsim {
@@ -61,7 +60,7 @@ void Latencies::load_changed(int resource) {
 }
 
 /// However light a station is, it may be in step with those of its source. The others meet only its load.
-void Latencies::disturb_neighbours(const Stations& stations) {
+void Latencies::disturb_neighbours(std::span<const Station> stations) {
   const Station* previous = nullptr;
   for (const Station& station : stations) {
     const Station* before = std::exchange(previous, &station);
@@ -73,10 +72,19 @@ void Latencies::disturb_neighbours(const Stations& stations) {
   }
 }
 
+void Latencies::disturb_neighbours(OperatorId id) {
+  const FluidOperator& op = operators_[id];
+  disturb_neighbours(op.link_stations);
+  disturb_neighbours({op.node_stations.data(), op.node_stations.size()});
+}
+
 void Latencies::forget(OperatorId id) {
-  const Stations stations = operators_[id].stations;
-  crowds_.replace(operators_[id].stations, {});
-  disturb_neighbours(stations);
+  FluidOperator& op = operators_[id];
+  FreshStations former(op.link_stations.begin(), op.link_stations.end());
+  former.insert(former.end(), op.node_stations.begin(), op.node_stations.end());
+  crowds_.replace(op.link_stations, {});
+  crowds_.replace(op.node_stations, {});
+  disturb_neighbours({former.data(), former.size()});
 }
 
 void Latencies::count_transfer(const Transfer& transfer, int change) {
@@ -89,6 +97,8 @@ void Latencies::describe(OperatorId id) {
   FluidOperator& op = operators_[id];
   FreshStations stations;
   const Train arriving = op.is_source() ? Train{id} : describe_inputs(id, stations);
+  crowds_.replace(op.link_stations, {stations.data(), stations.size()});
+  stations.clear();
   const double top_share = std::ranges::max_element(op.replicas, {}, &FluidReplica::share)->share;
   const Train leaving = arriving.served(mean_service(op), top_share);
   for (const FluidReplica& replica : op.replicas) {
@@ -101,7 +111,7 @@ void Latencies::describe(OperatorId id) {
                         .train = arriving,
                         .span = leaving.end() - arriving.start});
   }
-  crowds_.replace(op.stations, {stations.data(), stations.size()});
+  crowds_.replace(op.node_stations, {stations.data(), stations.size()});
   op.train = leaving.scaled(op.selectivity);
   if (op.has_engine_delays) describe_engine(world_, id, op);
   for (FluidInput& input : op.inputs) input.links_idle = false;
@@ -172,7 +182,6 @@ void Latencies::refresh(std::vector<AppId>& changed, std::vector<AppId>& jostled
 
 void Latencies::refresh(OperatorId id) {
   FluidOperator& op = operators_[id];
-  prefetch(&op.stations.back());
   Irregularity arrivals;
   if (op.is_source()) {
     arrivals.dispersion = op.poisson ? 1 : 0;
@@ -192,7 +201,7 @@ void Latencies::refresh(OperatorId id) {
 void Latencies::serve(FluidOperator& op, const Irregularity& arrivals) const {
   DelayBlend delays;
   Irregularity departures;
-  auto station = op.stations.end() - count_of(op.replicas);
+  auto station = op.node_stations.begin();
   for (const FluidReplica& replica : op.replicas) {
     Passage passage = pass(*station++, arrivals);
     passage.delay.fixed += replica.entry_latency;
@@ -219,7 +228,7 @@ Irregularity Latencies::receive(FluidOperator& op) const {
       sources;
   Irregularity together;
   op.latency.clear();
-  const Station* stations = op.stations.data();
+  const Station* stations = op.link_stations.data();
   for (FluidInput& input : op.inputs) {
     const FluidOperator& producer = operators_[input.from];
     const double weight = op.weight_of(input);

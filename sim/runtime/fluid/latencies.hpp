@@ -21,7 +21,7 @@ class Latencies {
   /// A resource's load may have changed.
   void load_changed(int resource);
   /// An operator has come to its nodes and links.
-  void disturb_neighbours(OperatorId id) { disturb_neighbours(operators_[id].stations); }
+  void disturb_neighbours(OperatorId id);
   /// An operator is about to be removed.
   void forget(OperatorId id);
   /// A state transfer begins (1) or ends (−1).
@@ -36,7 +36,7 @@ class Latencies {
 
   /// All of them, or only those whose records come from one source.
   void mark_users(int resource, std::optional<OperatorId> source = std::nullopt);
-  void disturb_neighbours(const Stations& stations);
+  void disturb_neighbours(std::span<const Station> stations);
   Train describe_inputs(OperatorId id, FreshStations& stations) const;
   Train describe_links(OperatorId id, int index, FreshStations& stations) const;
   void refresh(OperatorId id);
