@@ -1,5 +1,6 @@
 import csv
 import json
+import math
 import resource
 import signal
 import subprocess
@@ -171,3 +172,42 @@ def test_an_operator_on_its_way_holds_no_memory(mscsim, experiment, tmp_path):
     # Its 25 MB leave one site at 60 s, and take 2 s and 20.1 ms to reach the other.
     changes = [row for row in series(tmp_path / "out", "sites.csv", "memory_bytes") if row[0] > 0]
     assert changes == [(60, 0), pytest.approx((62.0201, 25e6))]
+
+
+def summary_of(mscsim, folder, experiment):
+    (folder / "experiment.json").write_text(json.dumps(experiment))
+    mscsim("run", folder / "experiment.json", "--out", folder / "out")
+    return json.loads((folder / "out/summary.json").read_text())
+
+
+def test_results_outlast_the_graphs_of_applications_that_have_stopped(mscsim, tmp_path):
+    def job(name, submit, **work):
+        return {"name": name, "submit": submit, "stop": submit + 2.5, "edges": [{"from": "in", "to": name}],
+                "operators": [{"id": "in", "rate": 10}, {"id": name, "cost": 0.1, **work}]}
+
+    # They share a source that outlives the first of them, and are submitted on the steps of the run.
+    jobs = [job(f"job{n}", n * 0.7) for n in range(90)] + [job("huge", 1, memory="1TB"), job("late", 80)]
+    results = summary_of(mscsim, tmp_path, {
+        "duration": 70, "workload": {"applications": jobs},
+        "platform": {"capacity": 100, "sites": [{"name": "a", "nodes": 2, "node_memory": "1GB"}]},
+        "events": [{"at": 50, "rescale": {"application": "job0", "operator": "job0", "parallelism": 2}}],
+    })["applications"]
+    for n in range(90):
+        assert results[f"job{n}"]["status"] == "stopped"
+        assert results[f"job{n}"]["sinks"] == {f"job{n}": pytest.approx(25)}
+    assert (results["huge"]["status"], results["huge"]["waited_s"]) == ("never_started", 2.5)
+    assert results["late"]["sinks"] == {"late": 0}
+
+
+@pytest.mark.parametrize("steps", [10, 64, 300])
+def test_percentiles_count_every_latency_that_an_application_has_had(mscsim, tmp_path, steps):
+    # For as long each, a record takes 1 s, 2 s and so on to cross the link.
+    link = {"between": ["a", "b"], "bandwidth": "1Tbps", "latency": [[10 * n, n + 1] for n in range(steps)]}
+    job = {"name": "job", "edges": [{"from": "in", "to": "out"}],
+           "operators": [{"id": "in", "rate": 10, "site": "a"}, {"id": "out", "cost": 0, "site": "b"}]}
+    results = summary_of(mscsim, tmp_path, {
+        "duration": 10 * steps, "workload": {"applications": [job]},
+        "platform": {"capacity": 100, "sites": [{"name": "a", "nodes": 1}, {"name": "b", "nodes": 1}], "links": [link]},
+    })["applications"]["job"]
+    assert 0.99 * steps / 2 <= results["latency_p50_s"] <= 1.01 * (steps / 2 + 1)
+    assert results["latency_p99_s"] == pytest.approx(math.ceil(0.99 * steps), rel=0.01)
