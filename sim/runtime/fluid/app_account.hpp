@@ -31,7 +31,9 @@ class AppAccount {
   AppAccount(const World& world, const MergedApplication& app, double work_before);
 
   /// Starts to fetch the place where the present interval will be noted.
-  void expect_change() const { prefetch(unbinned_.data() + unbinned_.size()); }
+  void expect_change() const {
+    if (unbinned_.size() < unbinned_.capacity()) prefetch(unbinned_.data() + unbinned_.size());
+  }
   /// Closes the interval up to now, and opens one with another flow.
   void set_flow(AppFlow flow);
   /// The same where only the latencies at its sinks have changed.
